@@ -1,0 +1,1 @@
+"""Chat models: providers, the streaming client, the embedded model and token counts."""

@@ -1,0 +1,1 @@
+"""Conversation memory: the window, summaries, key facts and recall. It knows nothing of HR."""

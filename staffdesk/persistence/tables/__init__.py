@@ -1,0 +1,1 @@
+"""Every table, one module an area. Migrations are generated from `metadata` in `columns`."""
