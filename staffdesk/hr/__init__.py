@@ -1,0 +1,1 @@
+"""Records, rules and access: everything that the tools know about a company."""
