@@ -19,6 +19,11 @@ def _source() -> Column[str]:
     return Column("source", Key(32), nullable=False)
 
 
+def _of_identity() -> Column[int]:
+    # Whom the file named (hr_import_identity), so that the row follows when a link is undone.
+    return Column("identity_id", Integer)
+
+
 # Someone may be known from one attendance file alone: no hire date, no manager, even no name.
 people = Table(
     "hr_person",
@@ -59,6 +64,7 @@ attendance = Table(
     "hr_attendance_day",
     metadata,
     _of_person(primary_key=True),
+    _of_identity(),
     Column("day", Date, primary_key=True),
     _source(),
     Column("scheduled", Boolean),  # due to work; NULL leaves it to the company's calendar
@@ -88,6 +94,7 @@ punches = Table(
     "hr_punch",
     metadata,
     _of_person(primary_key=True),
+    _of_identity(),
     Column("at", DateTime, primary_key=True),  # as the clock showed it, with no time zone
     sqlite_with_rowid=False,
 )
@@ -98,6 +105,7 @@ overtime_approvals = Table(
     Column("id", Key(64), primary_key=True),  # the source's id for the record
     Column("number", Key(64)),  # shared by an approval and its amendments
     _of_person(),
+    _of_identity(),
     _source(),
     Column("day", Date, nullable=False),  # on which the overtime began
     Column("last_day", Date),  # where it runs over several days
@@ -115,6 +123,7 @@ leave_requests = Table(
     Column("id", Key(64), primary_key=True),
     Column("number", Key(64)),
     _of_person(),
+    _of_identity(),
     _source(),
     Column("leave_type", Key(64), nullable=False),  # any name that `Company.leave_type` knows
     Column("start", Date, nullable=False),
@@ -138,6 +147,7 @@ balances = Table(
     "hr_leave_balance",
     metadata,
     _of_person(primary_key=True),
+    _of_identity(),
     Column("leave_type", Key(64), primary_key=True),
     Column("as_of", Date, primary_key=True),  # that day included
     _source(),
@@ -153,6 +163,7 @@ payslips = Table(
     "hr_payslip",
     metadata,
     _of_person(primary_key=True),
+    _of_identity(),
     Column("month", Date, primary_key=True),  # the first day of the month in which it was earned
     _source(),
     Column("gross_pay", Exact),
