@@ -8,7 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 from huggingface_hub import HfApi, constants
-from huggingface_hub.errors import HfHubHTTPError, HTTPError
+from huggingface_hub.errors import HfHubHTTPError
+from huggingface_hub.utils import httpx
 
 from staffdesk.errors import Misconfigured, Unavailable
 from staffdesk.llm.embedded import smollm
@@ -102,7 +103,7 @@ def _alone(target: Path, note: Callable[[str], None]) -> Iterator[None]:
 def _explained(repository: str) -> Iterator[None]:
     try:
         yield
-    except (HTTPError, OSError) as error:
+    except (httpx.HTTPError, OSError) as error:
         # The client reports some refusals as a missing local file, caused by the hub's answer.
         cause = error.__cause__ if isinstance(error.__cause__, HfHubHTTPError) else error
         if isinstance(cause, HfHubHTTPError) and cause.response.status_code in _REFUSALS:

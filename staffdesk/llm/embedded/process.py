@@ -88,7 +88,8 @@ def _running(path: Path, name: str, key: str) -> Iterator[str]:
             start_new_session=True,  # Ctrl-C is for the service, whose running turns need the model
         ) as child,
     ):
-        assert child.stdin and child.stdout
+        assert child.stdin
+        assert child.stdout
         try:
             child.stdin.write(json.dumps(order) + "\n")
             child.stdin.flush()
