@@ -102,6 +102,7 @@ class LeaveRequest:
     reason: str = ""
     filed_at: datetime | None = None
     decided_by: str | None = None
+    decided_at: datetime | None = None
     comment: str = ""
     number: str | None = None
 
@@ -135,6 +136,8 @@ class Payslip:
     gross_pay: Decimal | None
     net_pay: Decimal | None
     lines: tuple[tuple[str, Decimal], ...]
+    wage: Decimal | None = None
+    """The monthly wage on which overtime is paid, where the source knows it."""
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,7 @@ people = Table(
     _source(),
     Index(None, "name"),
     Index(None, "alias"),
+    Index(None, "employee_no"),
 )
 
 # Every other key that a file or a person may use. See `records.KeyKind`.
@@ -136,6 +137,7 @@ leave_requests = Table(
     Column("reason", LongText, nullable=False, default=""),
     Column("filed_at", Moment),
     Column("decided_by", Key(64)),
+    Column("decided_at", Moment),
     Column("comment", LongText, nullable=False, default=""),
     Index(None, "person_id", "end"),
     Index(None, "status", "source"),
@@ -170,6 +172,7 @@ payslips = Table(
     Column("net_pay", Exact),
     # [["基本工资", "8700.00"], ...] in the sheet's order, under its own headers. Never a bank number.
     Column("lines", JSON, nullable=False),
+    Column("wage", Exact),  # on which overtime is paid; NULL: the line that the company names
 )
 
 policy_documents = Table(
