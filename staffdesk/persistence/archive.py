@@ -1,6 +1,6 @@
 """All of an employee's messages, across conversations, as recall reads them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -22,20 +22,14 @@ class Archived(NamedTuple):
 
 
 _m = messages.c
-_LATER = (_m.employee_id == bindparam("employee_id")) & (_m.id > bindparam("after"))
 _MESSAGES = (
     select(
         *(_m.id, _m.session_id, _m.round, _m.role, _m.content, _m.tokens),
         _m.exchanges.is_not(None),
         _m.created_at,
     )
-    .where(_LATER, ~_m.excluded)
+    .where(_m.employee_id == bindparam("employee_id"), _m.id > bindparam("after"), ~_m.excluded)
     .order_by(_m.id)
-)
-_VECTORS = (
-    select(vectors.c.message_id, vectors.c.body)
-    .join(messages)
-    .where(_LATER, vectors.c.model == bindparam("model"))
 )
 
 
@@ -45,11 +39,9 @@ def messages_after(connection: Connection, employee_id: str, after: int) -> list
     return list(map(Archived._make, rows.all()))
 
 
-def vectors_after(
-    connection: Connection, employee_id: str, after: int, model: str
-) -> dict[int, bytes]:
-    values = {"employee_id": employee_id, "after": after, "model": model}
-    return {row.message_id: row.body for row in connection.execute(_VECTORS, values)}
+def stored_vectors(connection: Connection, model: str, ids: Sequence[int]) -> dict[int, bytes]:
+    found = select(vectors).where(vectors.c.message_id.in_(ids), vectors.c.model == model)
+    return {row.message_id: row.body for row in connection.execute(found)}
 
 
 def store_vectors(connection: Connection, model: str, bodies: Mapping[int, bytes]) -> None:

@@ -68,7 +68,8 @@ class Index:
 
     def matches(self, terms: Sequence[str]) -> Matches:
         """Where the terms occur. `Matches.term` is a position in `terms`."""
-        self._sort()
+        if self._unsorted:
+            self._file(self._added())
         keys = np.fromiter(map(hash, terms), np.int64, len(terms)) & ~_DOCUMENT
         spans = [
             (run, run.searchsorted(keys).tolist(), run.searchsorted(keys | _DOCUMENT).tolist())
@@ -83,13 +84,27 @@ class Index:
         firsts = edges[:-1]
         return Matches(term[firsts], occurrences[firsts] & _DOCUMENT, edges[1:] - firsts)
 
-    def _sort(self) -> None:
-        if not self._unsorted:
-            return
-        documents = np.arange(self._unsorted_from, len(self))
+    def novelty(self, horizons: Sequence[int]) -> list[NDArray[np.int64]]:
+        """For the documents added since the last search or call, an array for each horizon: how
+        many of their distinct terms occur in none of that many documents before them."""
+        start, added = self._unsorted_from, self._added()
+        previous = np.concatenate((added[:1] - _DOCUMENT, added[:-1]))
+        for run in (self._settled, self._fresh):
+            if len(run):
+                before = run[run.searchsorted(added) - 1]
+                np.maximum(previous, before, out=previous, where=before < added)
+        self._file(added)
+        gaps, documents = (added - previous).view(np.uint64), (added & _DOCUMENT) - start
+        return [np.bincount(documents[gaps > h], minlength=len(self) - start) for h in horizons]
+
+    def _added(self) -> NDArray[np.int64]:
         added = np.frombuffer(self._unsorted, np.int64) & ~_DOCUMENT
-        added |= documents.repeat(self._lengths[self._unsorted_from :])
+        start = self._unsorted_from
+        added |= np.arange(start, len(self)).repeat(self._lengths[start:])
         added.sort()
+        return added
+
+    def _file(self, added: NDArray[np.int64]) -> None:
         fresh = _merged(self._fresh, added)
         if len(fresh) > _FRESH_OCCURRENCES:
             self._settled, fresh = _merged(self._settled, fresh), np.empty(0, np.int64)

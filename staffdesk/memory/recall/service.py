@@ -1,39 +1,142 @@
+"""Keeps each active employee's history in memory, in step with the database."""
+
 import asyncio
+from collections import OrderedDict
 from collections.abc import Sequence
+from contextvars import Context
+from dataclasses import dataclass, field
 
 from langchain_core.embeddings import Embeddings
 
-from staffdesk.memory.recall.passages import DATE_TOKENS, Passage, Query, line_tokens
+from staffdesk.memory.recall.history import History
+from staffdesk.memory.recall.passages import Passage, Query
+from staffdesk.memory.recall.question import Question
+from staffdesk.memory.recall.selection import is_idle, select
+from staffdesk.memory.recall.vectors import Embedder, Vectors
 from staffdesk.persistence.archive import Archived, messages_after
 from staffdesk.persistence.database import Database
-from staffdesk.search import Index, terms
+
+_ON_THE_LOOP_TOKENS = 4000  # more than this is indexed in a thread
+_EMPTY_BYTES = 4000
+
+
+@dataclass
+class _Copy:
+    """What this process holds of one employee's messages."""
+
+    erasures: int
+    last_id: int = 0
+    waiting: list[Archived] = field(default_factory=list)  # known, and not yet in `history`
+    history: History = field(default_factory=History)
+    vectors: Vectors = field(default_factory=Vectors)
+    embedding: asyncio.Task[None] | None = None
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    nbytes: int = 0
+
+    def receive(self, rows: Sequence[Archived]) -> None:
+        self.waiting += [row for row in rows if row.id > self.last_id]
+        self.last_id = max(self.last_id, rows[-1].id) if rows else self.last_id
 
 
 class Recall:
-    def __init__(self, database: Database, embeddings: Embeddings | None = None) -> None:
-        self._database = database
+    """Past `max_bytes`, the least recently active employees' indexes are dropped."""
 
-    def note(self, employee_id: str, previous_id: int, rows: Sequence[Archived]) -> None:
-        """Not used yet: each search reads the rows."""
-
-    async def close(self) -> None:
-        """Nothing runs in the background yet."""
+    def __init__(
+        self, database: Database, embeddings: Embeddings | None = None, max_bytes: int = 128 << 20
+    ) -> None:
+        self._database, self._max_bytes = database, max_bytes
+        self._embedder = None if embeddings is None else Embedder(database, embeddings)
+        self._copies: OrderedDict[str, _Copy] = OrderedDict()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self.nbytes = 0
 
     async def search(self, query: Query) -> list[Passage]:
-        rows = await self._database.read(messages_after, query.employee_id, 0)
-        return await asyncio.to_thread(_best, rows, query)
+        """This employee's best earlier passages, best first, together within the budget."""
+        if query.budget <= 0:
+            return []
+        copy = self._copy(query)
+        async with copy.lock:
+            await self._catch_up(copy, query)
+            if is_idle(copy.history, query):
+                return []
+        question, vector = Question.read(query.text, query.now), None
+        if self._embedder and copy.vectors.count:
+            vector = await self._embedder.question(question.text)
+        async with copy.lock:
+            pieces = len(copy.history.pieces)
+            likeness = None if vector is None else copy.vectors.likeness(vector, pieces)
+            return select(copy.history, query, question, likeness)
+
+    def note(self, employee_id: str, previous_id: int, rows: Sequence[Archived]) -> None:
+        """Take rows just committed, which saves reading them back. Leaving it out is safe.
+
+        `previous_id` is the employee's newest message before them.
+        """
+        if (copy := self._copies.get(employee_id)) and previous_id <= copy.last_id:
+            copy.receive(rows)
+
+    async def settle(self) -> None:
+        """Wait for the embeddings that are being made."""
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await self.settle()
+
+    def _copy(self, query: Query) -> _Copy:
+        copy = self._copies.get(query.employee_id)
+        if copy and copy.erasures < query.erasures:
+            self._drop(query.employee_id)
+        if query.employee_id not in self._copies:
+            self._copies[query.employee_id] = _Copy(query.erasures)
+        self._copies.move_to_end(query.employee_id)
+        return self._copies[query.employee_id]
+
+    async def _catch_up(self, copy: _Copy, query: Query) -> None:
+        if copy.last_id < query.message_id:
+            copy.receive(await self._database.read(messages_after, query.employee_id, copy.last_id))
+        rows, copy.waiting = copy.waiting, []
+        if sum(row.tokens + 20 for row in rows) <= _ON_THE_LOOP_TOKENS:
+            copy.history.extend(rows)
+        else:
+            await _index_in_thread(copy.history, rows)
+        self._weigh(query.employee_id, copy)
+        idle = copy.embedding is None or copy.embedding.done()
+        if self._embedder and idle and not self._embedder.resting:
+            # A context of its own keeps these calls out of the turn's stream and trace.
+            work = self._embed(self._embedder, query.employee_id, copy)
+            copy.embedding = asyncio.create_task(work, context=Context())
+            copy.embedding.add_done_callback(self._tasks.discard)
+            self._tasks.add(copy.embedding)
+
+    async def _embed(self, embedder: Embedder, employee_id: str, copy: _Copy) -> None:
+        async with copy.lock:  # a thread may be halfway through a message
+            pieces = list(copy.history.pieces)
+        await embedder.fill(copy.vectors, pieces)
+        self._weigh(employee_id, copy)
+
+    def _weigh(self, employee_id: str, copy: _Copy) -> None:
+        if self._copies.get(employee_id) is copy:
+            size = _EMPTY_BYTES + copy.history.nbytes + copy.vectors.nbytes
+            self.nbytes, copy.nbytes = self.nbytes + size - copy.nbytes, size
+        while self.nbytes > self._max_bytes and len(self._copies) > 1:
+            self._drop(next(iter(self._copies)))
+
+    def _drop(self, employee_id: str) -> None:
+        copy = self._copies.pop(employee_id)
+        self.nbytes -= copy.nbytes
+        if copy.embedding:
+            copy.embedding.cancel()
 
 
-def _best(rows: list[Archived], query: Query) -> list[Passage]:
-    index, found, left = Index(), [], query.budget
-    for row in rows:
-        index.add(terms(row.content))
-    scores = index.scores(terms(query.text))
-    for number in (-scores).argsort()[:20]:
-        row = rows[number]
-        shown = row.session_id == query.session_id and row.round > query.kept_round
-        cost = line_tokens(row.role, row.content) + DATE_TOKENS
-        if scores[number] > 0 and row.id < query.message_id and not shown and cost <= left:
-            left -= cost
-            found.append(Passage(*row[:5], row.created_at, cost))
-    return found
+async def _index_in_thread(history: History, rows: list[Archived]) -> None:
+    def index() -> None:
+        history.extend(rows)
+        history.table()
+
+    work = asyncio.get_running_loop().run_in_executor(None, index)
+    try:
+        await asyncio.shield(work)
+    finally:
+        await work  # a stopped turn keeps the lock until its thread has let go of the history

@@ -1,0 +1,144 @@
+"""One employee's messages, cut into pieces and indexed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from staffdesk.memory.recall import cues
+from staffdesk.persistence.archive import Archived
+from staffdesk.search import Index
+
+_WHOLE_TOKENS = 200
+_BYTES_A_PIECE = 700  # its objects and table entries, apart from text and index
+# Pieces of about 150 tokens, cut after a sentence, or else a word, or else anywhere.
+_DENSE, _SPACED = (
+    re.compile(rf"(?s).{{1,{n}}}(?:\Z|(?<=[。！？\n])|(?<=[.!?])\s)|.{{1,{n}}}[\s，]|.{{1,{n}}}")
+    for n in (200, 640)
+)
+_LATELY, _LONG = 30, 500  # pieces after which a term counts as fresh, and as new
+_APART = 2  # empty places between conversations, so that neither lends to the other
+
+_COLUMNS = np.dtype(
+    [
+        ("message", "i8"),
+        ("time", "f8"),
+        ("wording", "i8"),
+        ("session", "i4"),
+        ("round", "i4"),
+        ("tokens", "f4"),  # an estimate, for a piece of a long message
+        ("heading", "i4"),
+        ("user", "?"),
+        ("asks", "?"),
+        ("only_asks", "?"),
+        ("told", "?"),  # in a round where the user told something, rather than just asked
+        ("looked_up", "?"),  # in a round that was answered with tools
+        ("about_self", "?"),
+        ("names_a_time", "?"),
+        ("new_terms", "f4"),
+        ("fresh_share", "f4"),
+        ("filler", "?"),  # repeats what was lately said, as "OK" does
+    ],
+    align=True,
+)
+
+
+@dataclass(slots=True)
+class Piece:
+    row: Archived
+    text: str
+    wording: int
+    tokens: int = 0  # as quoted; counted when it is first chosen
+
+
+class History:
+    def __init__(self) -> None:
+        self.index = Index(b=0.4)  # a longer message is about as likely to hold the answer
+        self.pieces: list[Piece] = []
+        self.sessions: dict[str, int] = {}
+        self.headings: dict[str, int] = {}
+        self.times_said: Counter[int] = Counter()  # by the user, for each wording
+        self.latest: dict[str | int, int] = {}  # the newest piece with each text and wording
+        self.has_told = False
+        self._characters = 0
+        self._table = np.zeros(0, _COLUMNS)
+        self._untabled: list[tuple[object, ...]] = []
+        self._looked_up: list[int] = []
+        self._questions: dict[str, tuple[int, range, bool]] = {}
+        self._places: NDArray[np.int64] | None = None
+
+    @property
+    def nbytes(self) -> int:
+        return self.index.nbytes + 2 * self._characters + _BYTES_A_PIECE * len(self.pieces)
+
+    def extend(self, rows: Iterable[Archived]) -> None:
+        for row in rows:
+            start, told = len(self.pieces), False
+            asked_in, question, confided = self._questions.get(row.session_id, (0, (), False))
+            if row.role != "USER" and asked_in == row.round:
+                told = confided and not row.used_tools
+                self._looked_up += question if row.used_tools else ()
+            told = any([self._add(row, text, told) for text in _cut(row)])  # noqa: C419
+            if row.role == "USER":
+                self._questions[row.session_id] = row.round, range(start, len(self.pieces)), told
+                self.has_told |= told
+
+    def table(self) -> NDArray[Any]:
+        """A row for each piece. Call it before searching the index, which it brings up to date."""
+        size, start = len(self.pieces), len(self.pieces) - len(self._untabled)
+        if self._untabled:
+            if size > len(self._table):
+                self._table = np.concatenate(
+                    (self._table, np.zeros(size // 4 + size - start, _COLUMNS))
+                )
+            added = self._table[start:size]
+            added[:] = self._untabled
+            distinct, fresh, added["new_terms"] = self.index.novelty((0, _LATELY, _LONG))
+            added["fresh_share"] = fresh / (distinct + 1)
+            added["filler"] = (added["fresh_share"] < 0.1) | ((fresh < 2) & ~added["user"])
+            self._table["looked_up"][self._looked_up] = True
+            self._untabled, self._looked_up, self._places = [], [], None
+        return self._table[:size]
+
+    def places(self) -> NDArray[np.int64]:
+        """Each piece's place when conversations are laid end to end. Filler takes up no room."""
+        table = self.table()
+        if self._places is None:
+            order = table["session"].argsort(kind="stable")
+            self._places = np.empty(len(table), np.int64)
+            self._places[order] = (~table["filler"][order]).cumsum()
+            self._places += table["session"] * _APART
+        return self._places
+
+    def _add(self, row: Archived, text: str, told: bool) -> bool:
+        folded, user = text.casefold(), row.role == "USER"
+        asks, wording, label = cues.asks(folded), cues.wording(folded), cues.heading(folded)
+        if user:
+            told = not asks or cues.confides(folded)
+            self.times_said[wording] += 1
+        self.latest[text] = self.latest[wording] = self.index.add(cues.indexed_terms(folded))
+        self.pieces.append(Piece(row, text, wording))
+        self._characters += len(text) * (1 if text is row.content else 2)
+        self._untabled.append(
+            (
+                *(row.id, row.created_at.timestamp(), wording),
+                *(self.sessions.setdefault(row.session_id, len(self.sessions)), row.round),
+                row.tokens * len(text) / len(row.content),
+                self.headings.setdefault(label, len(self.headings)) if label else -1,
+                *(user, asks, asks and user and cues.only_asks(folded), told, row.used_tools),
+                *(cues.about_self(folded), cues.names_a_time(folded), 0, 0, False),
+            )
+        )
+        return told
+
+
+def _cut(row: Archived) -> list[str]:
+    if row.tokens <= _WHOLE_TOKENS:
+        return [row.content] if row.content else []
+    parts = (_SPACED if len(row.content) > 3 * row.tokens else _DENSE).findall(row.content)
+    last = len(parts) - 1
+    return [f"{'…' * (n > 0)}{part.strip()}{'…' * (n < last)}" for n, part in enumerate(parts)]

@@ -1,0 +1,112 @@
+"""How likely each piece is to hold what a question is after.
+
+The signals add up to log-odds. Their weights come from a logistic fit, rounded; see
+docs/recall-figures.md for what was fitted and what was held out.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from staffdesk.memory.recall.history import History
+from staffdesk.memory.recall.question import DAY, Question
+from staffdesk.search import Matches
+
+Scores = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+_NEAR, _WIDE = 2, 8  # places on each side that count as the same exchange, and the same topic
+_CONTEXT_TERMS = 16
+_PART_OF_A_WORD = 0.5
+
+
+@dataclass(frozen=True)
+class Match:
+    """How a question's terms fall on a history. The arrays have an entry for each piece."""
+
+    found: Matches
+    worth: Scores  # of each term
+    score: Scores
+    cover: Scores
+    """The share of the question, by the rarity of its terms, that the piece holds."""
+    headed: Mask
+    """Under a heading that the question names."""
+
+
+def match(history: History, question: Question, earlier: Mask) -> Match:
+    table, index, terms = history.table(), history.index, question.terms
+    headed = np.zeros(len(table), np.bool_)
+    for name in history.headings.keys() & terms:
+        under = table["heading"] == history.headings[name]
+        headed |= under
+        if under.mean() > 0.1:  # a speaker: their name elsewhere is mostly a greeting
+            terms = [term for term in terms if term not in (name, f"{name[:4]}*")]
+    found = index.matches(terms)
+    kept = earlier[found.document]
+    found = Matches(found.term[kept], found.document[kept], found.count[kept])
+    worth = index.rarity(np.maximum(np.bincount(found.term, minlength=len(terms)), 1))
+    worth *= [_PART_OF_A_WORD if term.endswith("*") else 1 for term in terms]
+    gains = worth[found.term]
+    score = np.bincount(found.document, gains * index.strength(found), len(table))
+    cover = np.bincount(found.document, gains, len(table)) / (worth.sum() or 1)
+    return Match(found, worth, score.astype(np.float64, copy=False), cover, headed)
+
+
+def odds(
+    history: History, question: Question, matched: Match, likeness: Scores | None
+) -> tuple[Scores, Mask]:
+    """Each piece's log-odds, and whether anything at all ties it to the question.
+
+    `likeness` is the similarity of embeddings, in standard deviations from the mean.
+    """
+    table, places = history.table(), history.places()
+    user, asks, spoken = table["user"], table["asks"], ~table["filler"]
+    # An earlier question matches well and tells nothing, so it does not set the scale.
+    direct = np.minimum(matched.score / (matched.score[~table["only_asks"]].max(initial=0) or 1), 1)
+    near, wide = _context(matched, places, spoken)
+    prompted = np.bincount(places + 1, direct * (asks & spoken))[places] * spoken
+    own = user & ~asks & (question.about_self and not question.about_assistant)
+
+    total = 2.7 * near + 1.6 * wide + 1.5 * prompted + 2.5 * matched.headed
+    total += 0.6 * np.log1p(table["new_terms"]) + 0.9 * table["fresh_share"]
+    total += 0.5 * table["about_self"] - 0.6 * asks + 1.5 * own - 0.2 * np.log1p(table["tokens"])
+    if not question.looks_back:
+        total -= 2.0 * table["only_asks"]
+    if not question.about_assistant and not matched.headed.any():
+        total += 1.5 * user
+    if question.asks_when:
+        total += 1.8 * table["names_a_time"]
+    tied = (direct > 0) | (spoken & ((wide > 0) | own | matched.headed))
+    if question.period:
+        start, end = question.period
+        since = table["time"] >= start
+        during = since & (table["time"] < end)
+        total += 1.0 * during + 2.0 * (since & (table["time"] < end + 7 * DAY))  # told afterwards
+        tied |= during & spoken
+    if likeness is None:
+        return total + 2.6 * np.sqrt(direct), tied
+    return total + 1.5 * np.sqrt(direct) + 0.9 * likeness, tied | (likeness > 1)
+
+
+def _context(matched: Match, places: NDArray[np.int64], spoken: Mask) -> list[Scores]:
+    """How much of the question is said around each piece: close by, and in its stretch of talk."""
+    found, margin = matched.found, _WIDE + 1
+    present = np.unique(found.term) if len(found.term) else found.term
+    rarest = present[(-matched.worth[present]).argsort()[:_CONTEXT_TERMS]]
+    line = np.full(len(matched.worth), -1)
+    line[rarest] = np.arange(len(rarest))
+    kept = spoken[found.document] & (line[found.term] >= 0)
+    size = int(places.max()) + 1
+    marks = np.zeros((len(rarest), size + 2 * margin), np.int16)
+    marks[line[found.term[kept]], places[found.document[kept]] + margin] = 1
+    running = marks.cumsum(axis=1, dtype=np.int16)  # differences survive its wrapping round
+    scores = []
+    for reach in (_NEAR, _WIDE):
+        ahead, behind = running[:, margin + reach :], running[:, margin - reach - 1 :]
+        counts = (ahead[:, :size] - behind[:, :size]).astype(np.float32)
+        # A term that comes up in one stretch only is rare, however often it is said there.
+        rarity = np.log((size + 1) / ((counts > 0).sum(axis=1) + 0.5)).astype(np.float32)
+        said = np.einsum("t,tp->p", rarity, counts / (counts + 0.7))
+        scores.append((said / (said.max() or 1))[places].astype(np.float64))
+    return scores
