@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
-from staffdesk.persistence.tables.chat import messages
+from staffdesk.persistence.tables.chat import messages, owners
 from staffdesk.persistence.tables.recall import vectors
 
 
@@ -37,6 +37,13 @@ def messages_after(connection: Connection, employee_id: str, after: int) -> list
     """Oldest first, without the excluded ones."""
     rows = connection.execute(_MESSAGES, {"employee_id": employee_id, "after": after})
     return list(map(Archived._make, rows.all()))
+
+
+def lately_active(connection: Connection, last_messages: int) -> dict[str, int]:
+    """Who wrote the newest messages, the latest first, each with their count of erasures."""
+    newest = select(_m.employee_id, owners.c.erasures).order_by(_m.id.desc()).limit(last_messages)
+    rows = connection.execute(newest.join(owners, owners.c.employee_id == _m.employee_id))
+    return {row.employee_id: row.erasures for row in rows}
 
 
 def stored_vectors(connection: Connection, model: str, ids: Sequence[int]) -> dict[int, bytes]:

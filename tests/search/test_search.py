@@ -53,3 +53,17 @@ def test_scores_are_textbook_bm25_however_adding_and_searching_alternate():
                 count, damping = document.count(term), 1.2 * (0.25 + 0.75 * len(document) / mean)
                 expected[number] += rarity * count * 2.2 / (count + damping)
         assert index.scores(query).tolist() == pytest.approx(expected)
+
+
+def test_novelty_counts_the_terms_that_recent_documents_lack():
+    dice, index, documents = random.Random(2), Index(), []
+    for _ in range(30):
+        start = len(documents)
+        for _ in range(dice.randrange(1, 30)):
+            documents.append([f"w{dice.randrange(300)}" for _ in range(dice.randrange(30))])
+            index.add(documents[-1])
+        for horizon, counts in zip((0, 9), index.novelty((0, 9)), strict=True):
+            assert counts.tolist() == [
+                len(set(documents[n]).difference(*documents[max(n - horizon, 0) : n]))
+                for n in range(start, len(documents))
+            ]

@@ -1,26 +1,32 @@
 """What the wording of a message gives away, in English and Chinese. Pass it case-folded text."""
 
 import re
+from functools import cache
+from importlib.resources import files
 
 from staffdesk.search import terms
 
 _ZH_ASKING = (
     "什么|怎么|怎样|如何|多少|多久|多[大远长高]|是否|有没有|是不是|能不能|为何|[哪谁啥几吗]"
 )
-_ASKING = re.compile(
-    rf"[?？]|{_ZH_ASKING}|告诉我|提醒我|总结|列出|回顾|说说"
-    r"|(?:^|[.!:,] )(?:what|when|where|which|who|whose|why|how)\b[^.!]*\.?$"
-    r"|^(?:do|does|did|is|are|was|were|can|could|should|would)\b"
-    r"|\b(?:(?:tell|remind) me|summari[sz]e|recap)\b|^(?:please )?(?:list|name|describe)\b"
+_ZH_QUESTION = re.compile(f"{_ZH_ASKING}|？|告诉我|提醒我|总结|列出|回顾|说说")
+_EN_QUESTION = re.compile(
+    r"(?:[^.!,:]{0,30}[.!,:] )?(?:please )?(?:what|when|where|which|whose|who|why|how|do|does|did"
+    r"|is|are|can|could|should|would|tell me|remind me|summari[sz]e|recap|list|name|describe)\b"
 )
-_CLAUSE = re.compile(r"[^.!?。！？，;；\n]+[?？]?")
+_LOOK_UP = re.compile(
+    r"(?:请|帮我|麻烦|再)*(?:查|看看|看一?下)|(?:please )?(?:check|show|look up)\b"
+)
+_SENTENCE = 200  # characters within which an opening word makes a question, with no mark
+_CLAUSE = re.compile(r"[^.!?,。！？，;；\n]+[?？]?")
 _SELF = re.compile(r"(?<![帮给替])我|咱|\b(?:i|my|we|our)\b")
 _YOU = re.compile(r"[你您]|\byour?\b")
-_TIME = re.compile(
-    r"\b(?:\w+day|tomorrow|tonight|ago|last|next|recently|just|since|week\w*|months?|years?)\b"
-    r"|[昨今明前后去][天年晚]|[上下这本]个?[周月星]|最近|[周期][一二三四五六日]|月[底初]"
+_ZH_TIME = re.compile(
+    r"[昨今明前后去][天年晚]|[上下这本]个?[周月星]|最近|[周期][一二三四五六日]|月[底初]"
     r"|[一二三四五六七八九十\d][月号日点年]"
 )
+_EN_TIME = """yesterday today tomorrow tonight ago last next recently just since week weekend month
+    year monday tuesday wednesday thursday friday saturday sunday"""
 _WHEN = re.compile(
     r"\b(?:when|how long|(?:what|which) (?:year|month|date|day|time))\b"
     r"|什么时候|何时|哪一?[天年]|几[号点月]|多久"
@@ -31,7 +37,7 @@ _LOOKING_BACK = re.compile(
     r"|\bdid (?:i|you|we)(?: \w+)? (?:say|tell|give|mention|ask|talk|discuss|recommend|suggest"
     r"|decide|agree)\b"
     r"|\b(?:remember|recall|remind me|(?:earlier|previous) (?:answer|conversation|chat))"
-    r"|[说提聊问讲]过|提到|聊了|讨论[过了]|记得|你(?:说|推荐|建议|教|给)我?的"
+    r"|[说提聊问讲]过|提到|聊了|讨论[过了]|记得|你(?:说|推荐|建议|教|给)[我的]"
     r"|(?:之前|以前|先前|上次|上回|刚才|当时|昨天).{0,5}(?:[说问查提讲聊]|告诉|推荐|建议)"
 )
 _HEADING = re.compile(r"([^\W\d]{1,20})(?: \w{1,20})?[:：]")
@@ -39,20 +45,26 @@ _ZH_GRAMMAR = re.compile(
     f"什么时候|为什么|哪[里儿个些家种]|{_ZH_ASKING}|请问|一下|[的了呢吧啊是我你您]"
 )
 _NOT_WORDING = re.compile(r"[\W\d_的了呢吧啊呀哦]+")
+_NOT_LETTERS = {code: None for code in range(128) if not chr(code).isalpha()}
 
 
 def asks(text: str) -> bool:
-    return _ASKING.search(text) is not None
+    if "?" in text or (len(text) < _SENTENCE and _EN_QUESTION.match(text)):
+        return True
+    return not text.isascii() and _ZH_QUESTION.search(text) is not None
 
 
-def only_asks(text: str) -> bool:
-    """Whether a message that asks has no clause that tells anything."""
-    return all(asks(clause.strip()) for clause in _CLAUSE.findall(text) if len(clause) > 5)
+def requests(text: str) -> bool:
+    """Whether it surely asks a question, or for something to be looked up."""
+    if text.endswith((".", "。", "!", "！")) and "?" not in text and "？" not in text:
+        return _LOOK_UP.match(text) is not None  # "When I was six, I lived in Oslo."
+    return asks(text) or _LOOK_UP.match(text) is not None
 
 
-def confides(text: str) -> bool:
-    """Whether a message that asks also says something about its writer."""
-    return any(about_self(clause) and not asks(clause) for clause in _CLAUSE.findall(text))
+def statements(text: str) -> list[str]:
+    """The clauses of a request that tell something."""
+    clauses = map(str.strip, _CLAUSE.findall(text))
+    return [clause for clause in clauses if len(clause) > 4 and not requests(clause)]
 
 
 def about_self(text: str) -> bool:
@@ -63,8 +75,9 @@ def about_listener(text: str) -> bool:
     return _YOU.search(text) is not None
 
 
-def names_a_time(text: str) -> bool:
-    return _TIME.search(text) is not None
+def names_a_time(text: str, its_terms: list[str]) -> bool:
+    in_chinese = not text.isascii() and _ZH_TIME.search(text) is not None
+    return in_chinese or not _time_terms().isdisjoint(its_terms)
 
 
 def asks_when(text: str) -> bool:
@@ -84,14 +97,33 @@ def heading(text: str) -> str | None:
 
 def wording(text: str) -> int:
     """Equal for texts that differ only in numbers, punctuation and particles."""
+    if text.isascii():  # the same, ten times as fast
+        return hash(text.translate(_NOT_LETTERS))
     return hash(_NOT_WORDING.sub("", text))
 
 
 def indexed_terms(text: str) -> list[str]:
-    """With single characters and the starts of words, which partly match a paraphrase."""
+    """With single characters, the starts of words, and topics, which match a paraphrase."""
     found = terms(text, characters=True)
-    return found + [f"{term[:4]}*" for term in found if len(term) >= 4]
+    topics = _topics()
+    found += [f"{term[:4]}*" for term in found if len(term) >= 4]
+    return found + [topic for term in topics.keys() & found for topic in topics[term]]
 
 
 def sought_terms(question: str) -> list[str]:
     return list(dict.fromkeys(indexed_terms(_ZH_GRAMMAR.sub(" ", question))))
+
+
+@cache
+def _time_terms() -> frozenset[str]:
+    return frozenset(terms(_EN_TIME))
+
+
+@cache
+def _topics() -> dict[str, list[str]]:
+    topics: dict[str, list[str]] = {}
+    lines = (files(__package__) / "topics.txt").read_text(encoding="utf-8").splitlines()
+    for number, line in enumerate(line for line in lines if not line.startswith("#")):
+        for term in set(terms(line)):
+            topics.setdefault(term, []).append(f"#{number}")
+    return topics

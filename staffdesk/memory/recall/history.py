@@ -116,11 +116,14 @@ class History:
 
     def _add(self, row: Archived, text: str, told: bool) -> bool:
         folded, user = text.casefold(), row.role == "USER"
-        asks, wording, label = cues.asks(folded), cues.wording(folded), cues.heading(folded)
+        asks, wording, label = cues.requests(folded), cues.wording(folded), cues.heading(folded)
+        terms, only_asks = cues.indexed_terms(folded), False
         if user:
-            told = not asks or cues.confides(folded)
+            stated = cues.statements(folded) if asks else []
+            told = not asks or any(map(cues.about_self, stated))
+            only_asks = asks and not stated
             self.times_said[wording] += 1
-        self.latest[text] = self.latest[wording] = self.index.add(cues.indexed_terms(folded))
+        self.latest[text] = self.latest[wording] = self.index.add(terms)
         self.pieces.append(Piece(row, text, wording))
         self._characters += len(text) * (1 if text is row.content else 2)
         self._untabled.append(
@@ -129,8 +132,8 @@ class History:
                 *(self.sessions.setdefault(row.session_id, len(self.sessions)), row.round),
                 row.tokens * len(text) / len(row.content),
                 self.headings.setdefault(label, len(self.headings)) if label else -1,
-                *(user, asks, asks and user and cues.only_asks(folded), told, row.used_tools),
-                *(cues.about_self(folded), cues.names_a_time(folded), 0, 0, False),
+                *(user, asks, only_asks, told, row.used_tools),
+                *(cues.about_self(folded), cues.names_a_time(folded, terms), 0, 0, False),
             )
         )
         return told

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import date, datetime, tzinfo
 from itertools import groupby
 
 from staffdesk.llm.tokens import count_tokens
@@ -45,9 +45,12 @@ class Passage:
 
 def quote(passages: Iterable[Passage], zone: tzinfo, language: Language) -> str:
     """The passages in order of time, under their dates, each with its speaker."""
+
+    def day_of(passage: Passage) -> date:
+        return passage.at.astimezone(zone).date()
+
     lines = []
-    in_order = sorted(passages, key=lambda passage: passage.message_id)
-    for day, said in groupby(in_order, lambda passage: passage.at.astimezone(zone).date()):
+    for day, said in groupby(sorted(passages, key=lambda p: (day_of(p), p.message_id)), day_of):
         lines.append(f"[{day}]\n")
         lines += [_line(passage.role, passage.text, language) for passage in said]
     return "".join(lines)

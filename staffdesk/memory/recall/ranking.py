@@ -30,6 +30,8 @@ class Match:
     score: Scores
     cover: Scores
     """The share of the question, by the rarity of its terms, that the piece holds."""
+    known: float
+    """The share of the question that any piece holds."""
     headed: Mask
     """Under a heading that the question names."""
 
@@ -45,12 +47,14 @@ def match(history: History, question: Question, earlier: Mask) -> Match:
     found = index.matches(terms)
     kept = earlier[found.document]
     found = Matches(found.term[kept], found.document[kept], found.count[kept])
-    worth = index.rarity(np.maximum(np.bincount(found.term, minlength=len(terms)), 1))
+    holding = np.bincount(found.term, minlength=len(terms))
+    worth = index.rarity(np.maximum(holding, 1))
     worth *= [_PART_OF_A_WORD if term.endswith("*") else 1 for term in terms]
-    gains = worth[found.term]
+    gains, whole = worth[found.term], worth.sum() or 1
     score = np.bincount(found.document, gains * index.strength(found), len(table))
-    cover = np.bincount(found.document, gains, len(table)) / (worth.sum() or 1)
-    return Match(found, worth, score.astype(np.float64, copy=False), cover, headed)
+    cover = np.bincount(found.document, gains, len(table)) / whole
+    known = worth[holding > 0].sum() / whole
+    return Match(found, worth, score.astype(np.float64, copy=False), cover, known, headed)
 
 
 def odds(
@@ -66,18 +70,19 @@ def odds(
     direct = np.minimum(matched.score / (matched.score[~table["only_asks"]].max(initial=0) or 1), 1)
     near, wide = _context(matched, places, spoken)
     prompted = np.bincount(places + 1, direct * (asks & spoken))[places] * spoken
-    own = user & ~asks & (question.about_self and not question.about_assistant)
+    own = table["told"] & user & (question.about_self and not question.about_assistant)
 
     total = 2.7 * near + 1.6 * wide + 1.5 * prompted + 2.5 * matched.headed
     total += 0.6 * np.log1p(table["new_terms"]) + 0.9 * table["fresh_share"]
     total += 0.5 * table["about_self"] - 0.6 * asks + 1.5 * own - 0.2 * np.log1p(table["tokens"])
     if not question.looks_back:
         total -= 2.0 * table["only_asks"]
-    if not question.about_assistant and not matched.headed.any():
-        total += 1.5 * user
+    if not matched.headed.any():
+        total += 1.5 * (~user if question.about_assistant and question.looks_back else user)
     if question.asks_when:
         total += 1.8 * table["names_a_time"]
-    tied = (direct > 0) | (spoken & ((wide > 0) | own | matched.headed))
+    tied = (direct > 0) | (spoken & ((wide > 0) | matched.headed))
+    tied |= own & (table["new_terms"] > 2)  # a paraphrase may share no word with it
     if question.period:
         start, end = question.period
         since = table["time"] >= start
@@ -92,7 +97,7 @@ def odds(
 def _context(matched: Match, places: NDArray[np.int64], spoken: Mask) -> list[Scores]:
     """How much of the question is said around each piece: close by, and in its stretch of talk."""
     found, margin = matched.found, _WIDE + 1
-    present = np.unique(found.term) if len(found.term) else found.term
+    present = np.bincount(found.term).nonzero()[0]
     rarest = present[(-matched.worth[present]).argsort()[:_CONTEXT_TERMS]]
     line = np.full(len(matched.worth), -1)
     line[rarest] = np.arange(len(rarest))

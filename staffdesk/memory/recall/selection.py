@@ -13,7 +13,7 @@ from staffdesk.memory.recall.ranking import Mask, Match, Scores, match, odds
 
 _ROUTINE = 3  # the time of asking from which a question is a habit, not a search of the past
 _GLANCE_TOKENS = 400  # for a message that is probably not about the past
-_RELATED, _CLOSE = 0.2, 0.35  # shares of the question that a piece holds
+_RELATED = 0.2  # the share of a question that a related piece holds
 _ALIKE = 3.0  # standard deviations at which an embedding stands out
 _LONG_ODDS = 8.0  # log-odds behind the best piece at which one is no longer worth its tokens
 _VARIANTS = 3  # of one wording with other numbers, which may be corrections
@@ -70,7 +70,7 @@ def _is_lookup(history: History, question: Question, matched: Match, allowed: Ma
     table = history.table()
     asked = _best(matched.cover, table["looked_up"])
     told = _best(matched.cover, allowed & table["told"] & ~table["looked_up"])
-    return not question.looks_back and asked >= _CLOSE and asked > told
+    return not question.looks_back and asked > max(0.6 * matched.known, 1.5 * told)
 
 
 def _searches_the_past(
@@ -99,7 +99,7 @@ def _pack(
     for best in numbers[(-value[numbers]).argsort(kind="stable")].tolist():
         # Of several copies the newest stands, and a later variant may be the correction.
         copy, variant = history.latest[pieces[best].text], history.latest[pieces[best].wording]
-        for number in (copy if allowed[copy] else best, variant):
+        for number in sorted({copy if allowed[copy] else best, variant}):
             piece = pieces[number]
             if piece.text in said or variants[piece.wording] == _VARIANTS or not allowed[number]:
                 continue

@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from contextvars import Context
 from dataclasses import dataclass, field
+from time import monotonic
 
 from langchain_core.embeddings import Embeddings
 
@@ -13,7 +14,7 @@ from staffdesk.memory.recall.passages import Passage, Query
 from staffdesk.memory.recall.question import Question
 from staffdesk.memory.recall.selection import is_idle, select
 from staffdesk.memory.recall.vectors import Embedder, Vectors
-from staffdesk.persistence.archive import Archived, messages_after
+from staffdesk.persistence.archive import Archived, lately_active, messages_after
 from staffdesk.persistence.database import Database
 
 _ON_THE_LOOP_TOKENS = 4000  # more than this is indexed in a thread
@@ -54,9 +55,9 @@ class Recall:
         """This employee's best earlier passages, best first, together within the budget."""
         if query.budget <= 0:
             return []
-        copy = self._copy(query)
+        copy = self._copy(query.employee_id, query.erasures)
         async with copy.lock:
-            await self._catch_up(copy, query)
+            await self._catch_up(query.employee_id, copy, query.message_id)
             if is_idle(copy.history, query):
                 return []
         question, vector = Question.read(query.text, query.now), None
@@ -75,6 +76,15 @@ class Recall:
         if (copy := self._copies.get(employee_id)) and previous_id <= copy.last_id:
             copy.receive(rows)
 
+    async def warm(self, seconds: float = 0.5) -> None:
+        """Index the employees who were active last, taking on no more after so many seconds."""
+        deadline = monotonic() + seconds
+        for employee_id, erasures in (await self._database.read(lately_active, 500)).items():
+            if monotonic() < deadline:
+                copy = self._copy(employee_id, erasures)
+                async with copy.lock:
+                    await self._catch_up(employee_id, copy, 1)
+
     async def settle(self) -> None:
         """Wait for the embeddings that are being made."""
         await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -84,28 +94,27 @@ class Recall:
             task.cancel()
         await self.settle()
 
-    def _copy(self, query: Query) -> _Copy:
-        copy = self._copies.get(query.employee_id)
-        if copy and copy.erasures < query.erasures:
-            self._drop(query.employee_id)
-        if query.employee_id not in self._copies:
-            self._copies[query.employee_id] = _Copy(query.erasures)
-        self._copies.move_to_end(query.employee_id)
-        return self._copies[query.employee_id]
+    def _copy(self, employee_id: str, erasures: int) -> _Copy:
+        if employee_id in self._copies and self._copies[employee_id].erasures < erasures:
+            self._drop(employee_id)
+        if employee_id not in self._copies:
+            self._copies[employee_id] = _Copy(erasures)
+        self._copies.move_to_end(employee_id)
+        return self._copies[employee_id]
 
-    async def _catch_up(self, copy: _Copy, query: Query) -> None:
-        if copy.last_id < query.message_id:
-            copy.receive(await self._database.read(messages_after, query.employee_id, copy.last_id))
+    async def _catch_up(self, employee_id: str, copy: _Copy, needed_id: int) -> None:
+        if copy.last_id < needed_id:
+            copy.receive(await self._database.read(messages_after, employee_id, copy.last_id))
         rows, copy.waiting = copy.waiting, []
         if sum(row.tokens + 20 for row in rows) <= _ON_THE_LOOP_TOKENS:
             copy.history.extend(rows)
         else:
             await _index_in_thread(copy.history, rows)
-        self._weigh(query.employee_id, copy)
+        self._weigh(employee_id, copy)
         idle = copy.embedding is None or copy.embedding.done()
         if self._embedder and idle and not self._embedder.resting:
             # A context of its own keeps these calls out of the turn's stream and trace.
-            work = self._embed(self._embedder, query.employee_id, copy)
+            work = self._embed(self._embedder, employee_id, copy)
             copy.embedding = asyncio.create_task(work, context=Context())
             copy.embedding.add_done_callback(self._tasks.discard)
             self._tasks.add(copy.embedding)

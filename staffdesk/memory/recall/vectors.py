@@ -114,5 +114,5 @@ class Embedder:
 
 def _unit(values: list[float] | list[list[float]]) -> Floats:
     vectors = np.nan_to_num(np.array(values, np.float32))
-    lengths: Floats = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.maximum(lengths, np.float32(1e-9))
+    vectors /= np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9
+    return vectors
