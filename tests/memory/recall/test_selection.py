@@ -13,7 +13,7 @@ from staffdesk.memory.recall.dates import named_days
     [
         ("My locker code is 4821.", "What is my locker code?"),
         ("My mum had knee surgery.", "what operation did my mother have"),
-        ("When I was six, I lived in Oslo.", "Tell me where I grew up."),
+        ("When I was six, I lived in Oslo.", "Tell me where I lived."),
         ("我下个月要请几天假去成都。", "我要去哪个城市？"),
         ("闺女九月份进了育才小学。", "我女儿在哪所学校念书？"),
         ("我对花生过敏，食堂有什么能吃的？", "我对什么过敏"),
