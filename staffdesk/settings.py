@@ -46,6 +46,14 @@ class Settings(BaseSettings):
     """The model's name at that endpoint."""
     dashscope_api_key: SecretStr | None = Field(default=None, validation_alias="DASHSCOPE_API_KEY")
     """Set alone, it selects DashScope and `qwen-plus`."""
+    provider: Literal["generic", "dashscope", "deepseek", "openai", "embedded"] | None = None
+    """Whose habits the endpoint has. Unset: known by its host name. Set it behind a gateway."""
+    fallback_model: str | None = None
+    """A second model, which takes over when the first is down."""
+    fallback_base_url: str | None = None
+    """Its endpoint. Unset: the same one."""
+    fallback_api_key: SecretStr | None = None
+    """The key for that endpoint."""
     local_model: str | None = None
     """The embedded model: a GGUF file or a Hugging Face repository."""
     memory_model: str | None = None
@@ -69,6 +77,10 @@ class Settings(BaseSettings):
     """An employee's tokens a day; 0 for no limit."""
     max_message_chars: PositiveInt = 200_000
     """The longest message accepted."""
+    token_days: PositiveFloat = 30
+    """Days for which a bearer token is valid."""
+    shutdown_seconds: NonNegativeFloat = 25
+    """How long running turns may go on after the server is told to stop."""
 
     memory_schedule: Literal["batched", "eager"] = "batched"
     """`batched` summarises when the window steps; `eager`, as soon as a trigger fires."""
@@ -124,6 +136,19 @@ class Settings(BaseSettings):
     def apart(self, name: str) -> Self:
         """The same settings on a folder and database of their own, away from real records."""
         return self.model_copy(update={"home": self.home / name, "database_url": None})
+
+    def as_environment(self) -> dict[str, str]:
+        """The variables that give a child process these same settings."""
+        given = {
+            name: getattr(self, name) for name in self.model_fields_set - {"dashscope_api_key"}
+        }
+        return {
+            f"STAFFDESK_{name.upper()}": v.get_secret_value()
+            if isinstance(v, SecretStr)
+            else str(v)
+            for name, v in given.items()
+            if v is not None
+        }
 
     def folder(self) -> Path:
         """The home folder, created for its owner alone."""

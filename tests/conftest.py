@@ -5,6 +5,7 @@ from hypothesis import settings as hypothesis_settings
 
 from staffdesk.persistence.database import Database
 from staffdesk.settings import Settings
+from tests.standin import stand_in
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -32,3 +33,9 @@ def database(settings):
     database = Database.open(settings)
     yield database
     database.close()
+
+
+@pytest.fixture
+def provider():
+    with stand_in() as server:
+        yield server

@@ -1,6 +1,7 @@
 """Token counts by tiktoken, on Qwen's vocabulary, with no network."""
 
 from base64 import b64decode
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import distribution
 
@@ -11,6 +12,7 @@ _WORDS = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}"
     r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
 )
+_LONGEST_TOKEN = 16  # characters, in anything but a run of spaces or dashes
 
 
 def count_tokens(text: str) -> int:
@@ -20,11 +22,21 @@ def count_tokens(text: str) -> int:
 
 def clip(text: str, tokens: int) -> str:
     """The start of `text`, at most `tokens` long, ending in an ellipsis if anything was cut."""
-    encoded = _encoding().encode_ordinary(text)
-    if len(encoded) <= tokens:
+    start = text[: max(tokens, 0) * _LONGEST_TOKEN]  # the rest of a huge text need not be read
+    encoded = _encoding().encode_ordinary(start)
+    if len(encoded) <= tokens and len(start) == len(text):
         return text
     # One token for the ellipsis, and one in case the cut falls inside a character.
     return _encoding().decode(encoded[: tokens - 2], errors="ignore") + "…" if tokens > 2 else ""
+
+
+def longest_that_fits(sizes: Sequence[int], tokens: int) -> int:
+    """The greatest length to which texts of these sizes can be cut, so that all fit together."""
+    for done, size in enumerate(sorted(sizes)):
+        if size > (share := tokens // (len(sizes) - done)):
+            return share
+        tokens -= size
+    return max(sizes, default=0)
 
 
 @cache

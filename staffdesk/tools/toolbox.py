@@ -10,9 +10,11 @@ from typing import Any
 import orjson
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
+from langchain_core.utils.pydantic import get_fields
 from pydantic import ValidationError
 
 from staffdesk.errors import Invalid, StaffdeskError, Unavailable
+from staffdesk.llm.tokens import count_tokens
 from staffdesk.tools.caller import Caller
 
 logger = logging.getLogger(__name__)
@@ -25,22 +27,23 @@ class ToolResult:
 
     @classmethod
     def refusal(cls, error: StaffdeskError, caller: Caller) -> "ToolResult":
-        return cls(_compact({"error": error.as_json(caller.language)}), failed=True)
+        return cls(compact_json({"error": error.as_json(caller.language)}), failed=True)
 
 
 class Toolbox:
     def __init__(self, tools: Sequence[BaseTool], timeout: float = 20) -> None:
         self.schemas = [_schema(tool) for tool in tools]
+        self.schema_tokens = count_tokens(compact_json(self.schemas))
         self._tools = {tool.name: tool for tool in tools}
         self._accepted = {tool.name: set(tool.args) - {"caller"} for tool in tools}
-        self._signed = {t.name for t in tools if "caller" in t.get_input_schema().model_fields}
+        self._signed = {t.name for t in tools if "caller" in get_fields(t.get_input_schema())}
         self._timeout = timeout
 
     async def run(self, name: str, arguments: Mapping[str, Any], caller: Caller) -> ToolResult:
         try:
             async with asyncio.timeout(self._timeout):
                 value = await self._invoke(name, arguments, caller)
-            return ToolResult(_compact(value if isinstance(value, dict) else {"result": value}))
+            return ToolResult(compact_json(value if isinstance(value, dict) else {"result": value}))
         except StaffdeskError as error:
             return ToolResult.refusal(error, caller)
         except TimeoutError:
@@ -85,7 +88,7 @@ def _schema(tool: BaseTool) -> dict[str, Any]:
     return schema
 
 
-def _compact(value: object) -> str:
+def compact_json(value: object) -> str:
     return orjson.dumps(value, default=_number, option=orjson.OPT_NON_STR_KEYS).decode()
 
 

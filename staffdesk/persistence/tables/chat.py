@@ -26,7 +26,7 @@ owners = Table(
     Column("employee_id", Key(64), primary_key=True),
     # Goes up when any of their messages is deleted or excluded: copies are then out of date.
     Column("erasures", Integer, nullable=False),
-    Column("minute", Integer, nullable=False),
+    Column("minute_start", Moment, nullable=False),
     Column("minute_messages", Integer, nullable=False),
     Column("day", Date, nullable=False),
     Column("day_tokens", RowId, nullable=False),
@@ -40,6 +40,7 @@ sessions = Table(
     Column("title", LongText, nullable=False),
     Column("message_count", Integer, nullable=False),
     Column("rounds", Integer, nullable=False),
+    Column("last_message_id", RowId),
     Column("lease", Key(32)),
     Column("lease_until", Moment),
     Column("stop_requested", Boolean, nullable=False),
@@ -58,11 +59,12 @@ messages = Table(
     Column("role", Key(9), nullable=False),  # USER or ASSISTANT
     Column("content", LongText, nullable=False),
     Column("tokens", Integer, nullable=False),
-    Column("status", Key(9), nullable=False),  # complete or stopped
+    Column("status", Key(9), nullable=False),  # complete, stopped or cut_off
     # Still in the owner's history, but out of every prompt, summary and recall.
     Column("excluded", Boolean, nullable=False),
     Column("exchanges", JSON(none_as_null=True)),  # the tool calls and results behind an answer
     Column("recalled", JSON(none_as_null=True)),  # ids of the messages quoted in its prompt
+    Column("budget", JSON(none_as_null=True)),  # the tokens in that prompt, by part
     Column("request_key", Key(64), unique=True),  # a hash of employee and Idempotency-Key
     Column("created_at", Moment, nullable=False),
     Index(None, "session_id", "round", "role", unique=True),
@@ -81,6 +83,8 @@ contexts = Table(
     Column("compact_summary", LongText, nullable=False),
     Column("compact_summary_base_message_id", RowId),
     Column("compact_summary_range_end_message_id", RowId),
+    Column("session_memory_round", Integer, nullable=False),  # the round of each range's end
+    Column("compact_summary_round", Integer, nullable=False),
     Column("window_base_round", Integer, nullable=False),  # the window starts after this round
     Column("micro_end_round", Integer, nullable=False),
     Column("retention_kept", Integer, nullable=False),

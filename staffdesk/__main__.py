@@ -1,0 +1,3 @@
+from staffdesk.cli import main
+
+main()

@@ -1,0 +1,32 @@
+"""The `staffdesk` command. Each command imports what it needs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from staffdesk.cli import chat, doctor, people, serving, setup
+from staffdesk.errors import StaffdeskError
+
+app = typer.Typer(
+    help="An employee assistant that a company runs itself.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # they print local variables, which hold keys and messages
+)
+app.command()(serving.demo)
+app.command()(setup.init)
+app.command()(serving.serve)
+app.command()(chat.chat)
+app.command()(setup.token)
+app.command()(doctor.doctor)
+app.add_typer(people.app, name="people")
+app.command()(people.export_leave)
+
+
+def main() -> None:
+    try:
+        app()
+    except StaffdeskError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(1)

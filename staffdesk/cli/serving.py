@@ -1,0 +1,60 @@
+"""Commands that run the server."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from staffdesk.cli.setup import note, prepare
+
+if TYPE_CHECKING:
+    from staffdesk.settings import Settings
+
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Port = 8000,
+    workers: Annotated[int, typer.Option(min=1, help="Server processes.")] = 1,
+) -> None:
+    """Run the server."""
+    from staffdesk.settings import Settings
+
+    run_server(Settings.load(), host, port, workers)
+
+
+def demo(
+    employee: Annotated[str, typer.Option("--as", metavar="ID", help="Who to be.")] = "E001",
+) -> None:
+    """Try it on an invented company, in a database of its own."""
+    from staffdesk.cli.chat import run_chat
+    from staffdesk.settings import Settings
+
+    settings = Settings.load().apart("demo")
+    prepare(settings, demo=True)
+    run_chat(settings, employee, None, None, resume=True)
+
+
+def run_server(settings: "Settings", host: str, port: int, workers: int) -> None:
+    import logging
+    import os
+
+    import uvicorn
+
+    from staffdesk.llm.providers import main_provider, with_a_model
+
+    prepare(settings, demo=False)
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    # One embedded model serves every worker. They learn of it from the environment.
+    with with_a_model(settings, note) as settings:
+        main_provider(settings)
+        os.environ.update(settings.as_environment())
+        uvicorn.run(
+            "staffdesk.server:create_app",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            access_log=False,  # a query string may hold the words of a search
+            timeout_graceful_shutdown=int(settings.shutdown_seconds),
+        )

@@ -1,0 +1,61 @@
+"""Checks a question before anything is stored, and admits one that reached the graph directly."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from staffdesk.errors import Invalid, TooLarge
+from staffdesk.graph import transcript
+from staffdesk.graph.services import Services
+from staffdesk.graph.state import State
+from staffdesk.llm.tokens import count_tokens
+from staffdesk.persistence import conversations, rounds
+from staffdesk.persistence.owners import Allowance
+from staffdesk.persistence.rounds import Admitted, Question
+from staffdesk.settings import Settings
+from staffdesk.texts.cleaning import clean
+
+
+def checked(
+    settings: Settings, employee_id: str, text: str, session_id: str | None, key: str | None = None
+) -> Question:
+    if len(text) > settings.max_message_chars:
+        raise TooLarge("message_too_long", limit=settings.max_message_chars)
+    if not (text := clean(text)).strip():
+        raise Invalid("blank_message")
+    return Question(employee_id, text, count_tokens(text), session_id and clean(session_id), key)
+
+
+def allowance(settings: Settings) -> Allowance:
+    return Allowance(settings.rate_limit, settings.daily_tokens)
+
+
+async def admit_directly(
+    services: Services, employee_id: str, state: State
+) -> tuple[Admitted, str | None]:
+    """The turn, and the conversation that it was forked from, if any.
+
+    Here state wins over rows: a state that is behind them is a fork, and goes on in a copy.
+    """
+    *earlier, asked = state["messages"]
+    seen, now = transcript.newest_stamp(earlier), services.now()
+    # A fork may begin at a question that was already stored, with nothing before it.
+    asked_before = transcript.stamp_of(asked)
+    session_id = (
+        seen["session_id"] if seen else None if asked_before else state.get("conversation_id")
+    )
+    question = checked(services.settings, employee_id, str(asked.text), session_id)
+
+    def admit(connection: Connection) -> tuple[Admitted, str | None]:
+        stored = conversations.find(connection, employee_id, session_id) if session_id else None
+        forked_from, going_on = asked_before and asked_before["session_id"], question
+        if seen and stored and stored.last_message_id != seen["message_id"]:
+            copy = conversations.branch(connection, employee_id, stored.id, seen["message_id"], now)
+            forked_from, going_on = stored.id, replace(question, session_id=copy.id)
+        # Nothing renews or frees the lease of a direct run, so it only marks whose turn this is.
+        turn = rounds.admit(connection, going_on, allowance(services.settings), timedelta(0), now)
+        assert isinstance(turn, Admitted)  # it has no idempotency key
+        return turn, forked_from or None
+
+    return await services.database.write(admit)

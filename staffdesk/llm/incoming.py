@@ -1,0 +1,129 @@
+"""Collects a streamed reply, passes its text on, and decides whether it arrived whole."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import orjson
+
+from staffdesk.llm.calls import Reply, ToolCall
+from staffdesk.llm.failures import ModelFailure
+from staffdesk.texts.cleaning import clean
+
+_THINK, _THOUGHT = "<think>", "</think>"
+_LONGEST_REPLY = 400_000  # characters; a model that loops must not fill the server's memory
+
+
+@dataclass
+class _PartialCall:
+    id: str
+    name: str = ""
+    arguments: list[str] = field(default_factory=list)
+
+
+class Incoming:
+    def __init__(self, on_text: Callable[[str], None], on_progress: Callable[[], None]) -> None:
+        self.said: list[str] = []
+        self.reasoning: list[str] = []
+        self.finish_reason: str | None = None
+        self.usage: tuple[int, int, int] | None = None
+        """Prompt, cached and completion tokens, where the provider reports them."""
+        self._on_text = on_text
+        self._on_progress = on_progress
+        self._held = ""
+        self._opening = True
+        self._thought = False
+        self._size = 0
+        self._calls: list[_PartialCall] = []
+        self._at: dict[int | None, _PartialCall] = {}
+
+    def add_text(self, piece: str) -> None:
+        self._grow(piece)
+        text, self._held = self._held + piece, ""
+        if self._opening:
+            text = self._past_reasoning(text)
+        elif "\udc00" <= piece[0] <= "\udfff":  # the second half of a character
+            text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        # What the next piece may complete waits for it: half a CRLF, or half a character.
+        if text and (text[-1] == "\r" or "\ud800" <= text[-1] <= "\udbff"):
+            text, self._held = text[:-1], text[-1]
+        self._say(text)
+
+    def add_reasoning(self, piece: str) -> None:
+        self._grow(piece)
+        self.reasoning.append(piece)
+
+    def add_call(
+        self, index: int | None, call_id: str | None, name: str | None, arguments: str | None
+    ) -> None:
+        self._grow(arguments or " ")
+        call = self._at.get(index)
+        # Some providers give every call the same index, or none.
+        if call is None or (name and call.name and call_id and call_id != call.id):
+            call = self._at[index] = _PartialCall(call_id or "")
+            self._calls.append(call)
+        call.name = call.name or name or ""
+        call.arguments.append(arguments or "")
+
+    def written(self) -> str:
+        """Everything that the model produced, for an estimate of its tokens."""
+        calls = (call.name + "".join(call.arguments) for call in self._calls)
+        return "".join([*self.reasoning, *self.said, *calls])
+
+    def reply(self) -> Reply:
+        if self.finish_reason == "content_filter":
+            raise ModelFailure("model_moderation")
+        if self.finish_reason in (None, "error", "abort", "insufficient_system_resource"):
+            raise ModelFailure("model_cut_off")
+        if not (self._opening and self._held.lstrip().startswith(_THINK)):
+            self._say(self._held)
+        text = "".join(self.said)
+        if not (text.strip() or self._calls):
+            raise ModelFailure("model_empty")
+        cut_off = self.finish_reason in ("length", "max_tokens")
+        calls: dict[str, ToolCall] = {}
+        for call in self._calls:
+            if not (call_id := clean(call.id)) or call_id in calls:
+                call_id = f"call_{secrets.token_hex(6)}"
+            calls[call_id] = _parse(call_id, call, cut_off)
+        return Reply(text, tuple(calls.values()), cut_off, clean("".join(self.reasoning)))
+
+    def _past_reasoning(self, text: str) -> str:
+        """Servers with no parser for it leave a thinking model's reasoning ahead of the answer."""
+        start = text.lstrip()
+        if start.startswith(_THINK):
+            if _THOUGHT not in start:
+                self._held = _THINK + start[len(_THINK) :][-len(_THOUGHT) :]
+                return ""
+            self._thought = True
+            return self._past_reasoning(start.partition(_THOUGHT)[2])
+        if _THINK.startswith(start):
+            self._held = text
+            return ""
+        self._opening = False
+        return start if self._thought else text
+
+    def _say(self, text: str) -> None:
+        if text:
+            self.said.append(text := clean(text))
+            self._on_text(text)
+
+    def _grow(self, piece: str) -> None:
+        self._size += len(piece)
+        if self._size > _LONGEST_REPLY:
+            raise ModelFailure("model_cut_off")
+        self._on_progress()
+
+
+def _parse(call_id: str, call: _PartialCall, cut_off: bool) -> ToolCall:
+    name = clean(call.name) or "unnamed"
+    if cut_off:  # `"days":1` may be the start of 15, so nothing is repaired
+        return ToolCall(call_id, name, {}, "arguments_cut_off")
+    try:
+        text = "".join(call.arguments).replace("\\u0000", "\\ufffd")
+        arguments = orjson.loads(text.strip() or "{}")
+    except orjson.JSONDecodeError:
+        arguments = None
+    if not isinstance(arguments, dict):
+        return ToolCall(call_id, name, {}, "arguments_not_json")
+    return ToolCall(call_id, name, arguments)

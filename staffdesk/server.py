@@ -1,0 +1,34 @@
+"""The HTTP application: its lifespan and its routers."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from staffdesk.api import chat, conversations, errors, health, leave, memory
+from staffdesk.assistant import Assistant
+
+
+def create_app(build: Callable[[], Assistant] = Assistant) -> FastAPI:
+    """Pass `build` to serve an assistant with your own model, tools or HR source."""
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with build() as app.state.assistant:
+            warming = asyncio.create_task(app.state.assistant.warm())
+            yield
+            warming.cancel()
+
+    app = FastAPI(
+        title="staffdesk",
+        version=version("staffdesk"),
+        lifespan=lifespan,
+        exception_handlers=errors.HANDLERS,
+        docs_url=None,  # FastAPI's own pages load their scripts from a CDN
+        redoc_url=None,
+    )
+    for area in (chat, conversations, memory, leave, health):
+        app.include_router(area.router)
+    return app
