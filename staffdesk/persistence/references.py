@@ -1,0 +1,62 @@
+"""Everything that is stored under a person's id, in whichever table."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import TypeVar
+
+from sqlalchemy import Column, Connection, case, delete, select, union, update
+
+from staffdesk.persistence import tables
+from staffdesk.persistence.tables import chat
+from staffdesk.persistence.tables.columns import metadata
+
+T = TypeVar("T")
+
+_OWNS = ("person_id", "employee_id")
+_MENTIONS = ("manager_id", "decided_by", "actor_id")
+_PORTION = 250
+
+
+def in_portions(items: Iterable[T]) -> list[list[T]]:
+    """Databases limit the parameters of one statement."""
+    listed = list(items)
+    return [listed[at : at + _PORTION] for at in range(0, len(listed), _PORTION)]
+
+
+def in_use(connection: Connection) -> set[str]:
+    """The ids of people who have been given a token, or have begun a conversation."""
+    ids = union(select(chat.tokens.c.employee_id), select(chat.sessions.c.employee_id))
+    return set(connection.scalars(ids))
+
+
+def repoint(connection: Connection, heirs: Mapping[str, str]) -> None:
+    """Tokens, conversations and requests go on under each id's heir."""
+    for column in _columns((*_OWNS, *_MENTIONS)):
+        table = column.table
+        if table.primary_key.columns.keys() == [column.name]:  # one row a person
+            present = set(connection.scalars(select(column)))
+            for person_id in present & heirs.keys():
+                if heirs[person_id] in present:
+                    connection.execute(delete(table).where(column == person_id))
+                present.add(heirs[person_id])
+        for portion in in_portions(heirs):
+            heir = case({person_id: heirs[person_id] for person_id in portion}, value=column)
+            connection.execute(update(table).where(column.in_(portion)).values({column: heir}))
+    # Servers hold copies of each employee's messages, which now lack the ones that came over.
+    for portion in in_portions(heirs.values()):
+        stale = update(chat.owners).where(chat.owners.c.employee_id.in_(portion))
+        connection.execute(stale.values(erasures=chat.owners.c.erasures + 1))
+
+
+def forget(connection: Connection, person_ids: Collection[str]) -> None:
+    """Delete what these people own, so that none of it passes to a later bearer of the id."""
+    for column in _columns(_OWNS):
+        connection.execute(delete(column.table).where(column.in_(person_ids)))
+
+
+def _columns(names: Collection[str]) -> Iterator[Column[str]]:
+    for module in iter_modules(tables.__path__):
+        import_module(f"{tables.__name__}.{module.name}")
+    for table in reversed(metadata.sorted_tables):
+        yield from (column for column in table.c if column.name in names)
