@@ -16,15 +16,20 @@ _MYSELF = re.compile(r"i|me|my|mine|(my)?self|我的?|我?(自己|本人)")
 _MY_TEAM = re.compile(
     r"(my |our |the )?(team|(direct )?reports|department)|(我们?的?|本)?(团队|下属|部门|小?组)"
 )
+_BRACKETS = re.compile("[()（）]")
 _NAMESAKES_SHOWN = 10
 
 
 def identify(directory: Directory, key_or_name: str) -> Person:
     """By id, employee number, any other key, or a name that only one person has."""
     wanted = " ".join(key_or_name.split())
-    if person := directory.person(wanted):
-        return person
-    match directory.people_called(wanted) if wanted else []:
+    # Results show people as "林晓雯 (Lin Xiaowen)", and models answer with "陈一舟 (0027)".
+    name, *hints = _BRACKETS.split(wanted)
+    found = _called(directory, wanted) or _called(directory, name.strip() if hints else "")
+    if len(found) > 1 and hints:
+        hint = hints[0].strip()
+        found = [p for p in found if hint in (p.id, p.employee_no, p.department)] or found
+    match found:
         case []:
             raise NotFound("unknown_employee", employee=wanted[:100])
         case [person]:
@@ -35,6 +40,12 @@ def identify(directory: Directory, key_or_name: str) -> Person:
                 for person in namesakes[:_NAMESAKES_SHOWN]
             )
             raise Conflict("namesakes", employee=wanted, people="; ".join(shown))
+
+
+def _called(directory: Directory, text: str) -> list[Person]:
+    if not text:
+        return []
+    return [person] if (person := directory.person(text)) else list(directory.people_called(text))
 
 
 def superiors(directory: Directory, person: Person) -> Iterator[Person]:

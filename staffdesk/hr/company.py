@@ -60,7 +60,7 @@ class LeaveType(_Section):
 ANNUAL = LeaveType(
     zh="年假",
     en="annual leave",
-    also=("年休假", "带薪年假", "vacation", "PTO", "holiday"),
+    also=("年休假", "带薪年假", "vacation", "PTO", "holiday", "paid leave", "paid time off"),
     balance="yearly",
     days="statutory",
 )
@@ -73,8 +73,8 @@ IN_LIEU = LeaveType(
 _LEAVE_TYPES = (
     ANNUAL,
     IN_LIEU,
-    LeaveType(zh="事假", en="personal leave", also=("unpaid", "casual")),
-    LeaveType(zh="病假", en="sick leave", also=("medical",)),
+    LeaveType(zh="事假", en="personal leave", also=("unpaid", "casual", "personal day")),
+    LeaveType(zh="病假", en="sick leave", also=("medical", "sick day")),
     LeaveType(zh="婚假", en="marriage leave", also=("wedding",)),
     LeaveType(zh="产假", en="maternity leave"),
     LeaveType(zh="陪产假", en="paternity leave", also=("护理假",)),

@@ -35,8 +35,8 @@ _MONTH = (
 )
 _WEEKDAY = r"(mon|tue|wed|thu|fri|sat|sun)(?:s|nes|rs?|ur)?(?:day)?\b\.?"
 _UNIT = r"(day|week|month|year)s?"
-_MORNING = r"上午|早上|早晨|(?<=[今明])早|\b(?:in the )?morning\b|(?<![\d:]) am\b"
-_AFTERNOON = r"下午|午后|\b(?:in the )?afternoon\b|(?<![\d:]) pm\b"
+_MORNING = r"上午|早上|早晨|(?<=[今明])早|\b(?:in the )?morning\b|(?:(?<!\d)|(?<=-\d\d)) am\b"
+_AFTERNOON = r"下午|午后|\b(?:in the )?afternoon\b|(?:(?<!\d)|(?<=-\d\d)) pm\b"
 
 
 def split_half(words: str) -> tuple[str, Half | None]:
@@ -91,7 +91,8 @@ _REWRITES: tuple[tuple[str, str | Callable[[Match[str]], str]], ...] = (
     (rf"({'|'.join(HOLIDAYS)})(?:节| festival| day)?(?: holidays?| break)?", r"\1"),
     # Chinese.
     (r"[零〇一二两三四五六七八九十廿]+", _chinese_number),
-    (r"(?<=[^a-z]) (?=[^a-z0-9])|(?<=[^a-z0-9]) (?=\d)", ""),
+    (r"(?<=[^a-z]) (?=[^a-z0-9])|(?<=[^a-z0-9]) (?=\d\d?(?!\d))", ""),
+    (r"([周月年])\1", r"\1"),  # 下周周三, 今年年底
     (r"(?<=[\d日])(?<![上下这]1)周[1-7]$", ""),
     (r"^(\d+)([天周月年])[以之]?([前后])", lambda m: _from_now(m[1], m[2], "+-"[m[3] == "前"])),
     (r"^(大*)([前后])([天年])", lambda m: f"{'+-'[m[2] == '前']}{2 + len(m[1])}{m[3]}"),
@@ -133,5 +134,4 @@ _REWRITES: tuple[tuple[str, str | Callable[[Match[str]], str]], ...] = (
     (r"^(.+) ([+-]\d年)$", r"\2\1"),
     (r"^(\d{4}) (?=\d\d?月)", r"\1年"),
     (r" ", ""),
-    (r"^(this|next|last)(?=\d\d?月)", r"\1"),
 )

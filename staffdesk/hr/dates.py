@@ -17,7 +17,9 @@ from staffdesk.hr.workdays import DAY, Calendar, Span
 
 _YEARS = range(1990, 2100)
 _LONGEST_TEXT = 60
-_RANGE = re.compile(r"\s*(?:到|至|~|—|–|\s-\s|\b(?:to|until|till|through)\b)\s*")
+_RANGE = re.compile(r"[到至~～—–]| - |\b(?:to|until|till|through)\b", re.IGNORECASE)
+# "1月13-15日" and "Jan 13-15", where the hyphen is no part of a date.
+_DAYS_OF_A_MONTH = re.compile(r"(.*(?:月|[A-Za-z] )\d\d?[日号]?)-(.+?)[日号]?")
 
 
 @dataclass(frozen=True)
@@ -30,13 +32,13 @@ class Reading:
 
     def span(self, words: str) -> Span:
         """A day, week, month, year or named holiday, or a range from one to another."""
-        first, *rest = _RANGE.split(words.strip(), maxsplit=1)
+        first, *rest = _ends(words)
         span = self._one(first)
         return Span(span.start, self.after(span.start)._one(rest[0]).end) if rest else span
 
     def span_and_halves(self, words: str) -> tuple[Span, Half | None, Half | None]:
         """With the halves in which it begins and ends, as in "明天下午到周五上午"."""
-        parts = [split_half(part) for part in _RANGE.split(words.strip(), maxsplit=1)]
+        parts = [split_half(part) for part in _ends(words)]
         return self.span(" to ".join(text for text, _ in parts)), parts[0][1], parts[-1][1]
 
     def month(self, words: str) -> Span:
@@ -98,6 +100,11 @@ class Reading:
             raise Invalid("ambiguous_date", words=f"{one}/{other}/{year}")
         return self._in_year(year, month, day)
 
+    def _next_or_last(self, which: str, month: str) -> Span:
+        """Said in March, "last March" and "next March" are a year away."""
+        months_on = {"last": -12, "this": 1 - self.today.month, "next": 1}[which]
+        return self.after(Span.month_of(self.today, months_on).start)._in_year(None, month)
+
     def _whole_year(self, year: str) -> Span:
         return Span.year(*self._years(year))
 
@@ -136,6 +143,13 @@ class Reading:
         return min(spans) if year else self._first(spans, days_back=7)
 
 
+def _ends(words: str) -> list[str]:
+    """One date, or the two ends of a range."""
+    if len(words) <= _LONGEST_TEXT and (match := _DAYS_OF_A_MONTH.fullmatch(words.strip())):
+        return [match[1], f"{match[2]}日" if match[2][-1].isdigit() else match[2]]
+    return [end.strip() for end in _RANGE.split(words, maxsplit=1)]
+
+
 def _part(month: Span, day: str | None) -> Span:
     if day is None:
         return month
@@ -152,6 +166,7 @@ _FORMS: tuple[tuple[str, Callable[..., Span | date]], ...] = (
     (r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", Reading._year_last),
     (r"(\d\d?)[-/.](\d{4})", lambda reading, month, year: reading._in_year(year, month)),
     (r"(\d\d?)[-/.](\d\d?)日?", lambda reading, month, day: reading._in_year(None, month, day)),
+    (r"(this|next|last)(\d\d?)月", Reading._next_or_last),
     (r"(\d{4})", Reading._whole_year),
     (_YEAR, Reading._whole_year),
     (rf"{_YEAR}底", lambda reading, year: reading._whole_year(year).end),

@@ -6,12 +6,13 @@ from threading import Lock
 from sqlalchemy import select
 
 from staffdesk.hr.records import Passage
+from staffdesk.hr.sql_source import select_as
 from staffdesk.persistence.database import Database
 from staffdesk.persistence.tables.hr import policy_documents, policy_passages
 from staffdesk.search import Index, terms
 
 _VERSIONS = select(policy_documents.c.name, policy_documents.c.digest)
-_PASSAGES = select(policy_passages.c["document", "section", "page", "text"]).order_by(
+_PASSAGES = select_as(Passage, policy_passages).order_by(
     policy_passages.c.document, policy_passages.c.position
 )
 _CANDIDATES = 30

@@ -1,12 +1,12 @@
 """The default HR source: the tables that imports and the demo company fill."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, Table, bindparam, func, or_, select
+from sqlalchemy import Date, Executable, Row, Select, Table, and_, bindparam, func, select
 
 from staffdesk.clock import Clock, system_clock
 from staffdesk.hr.records import (
@@ -22,8 +22,10 @@ from staffdesk.hr.records import (
 from staffdesk.persistence.database import Database
 from staffdesk.persistence.tables import hr
 
+_Row = Row[*tuple[Any, ...]]
 
-def select_as(record: type, table: Table) -> Select[Any]:
+
+def select_as(record: type, table: Table) -> Select[*tuple[Any, ...]]:
     """The columns that are named as the fields of a dataclass."""
     return select(*(table.c[field.name] for field in fields(record)))
 
@@ -36,10 +38,20 @@ def in_batches(person_ids: Collection[str]) -> Iterator[list[str]]:
 
 _ID = bindparam("id", type_=hr.people.c.id.type)
 _IDS = bindparam("ids", expanding=True, type_=hr.people.c.id.type)
-_START, _END = bindparam("start"), bindparam("end")
+_START, _END = bindparam("start", type_=Date), bindparam("end", type_=Date)
 
-_PERSON = select(hr.people).where(hr.people.c.id == _ID)
-_REPORTS = select(hr.people).where(hr.people.c.manager_id.in_(_IDS))
+_STAFF, _KEYS = hr.people.c, hr.person_keys.c
+_EVERYONE = select(hr.people).order_by(_STAFF.id)
+_PERSON = _EVERYONE.where(_STAFF.id == _ID)
+_REPORTS = _EVERYONE.where(_STAFF.manager_id.in_(_IDS))
+_SPELLINGS = bindparam("spellings", expanding=True, type_=_STAFF.name.type)
+_KEYED = select(_KEYS.person_id).where(_KEYS.value.in_(_SPELLINGS), _KEYS.kind != "id_card")
+_CALLED = (
+    _EVERYONE.where(_STAFF.id.in_(_SPELLINGS) | _STAFF.employee_no.in_(_SPELLINGS)),
+    _EVERYONE.where(_STAFF.id.in_(_KEYED)),
+    _EVERYONE.where(_STAFF.name.in_(_SPELLINGS) | _STAFF.alias.in_(_SPELLINGS)),
+)
+_LINE = _STAFF.name + "\n" + _STAFF.alias + "\n" + _STAFF.department + "\n" + _STAFF.title
 _DAYS = select(*(hr.attendance.c[field] for field in AttendanceDay._fields))
 _ATTENDANCE = _DAYS.where(
     hr.attendance.c.person_id.in_(_IDS), hr.attendance.c.day.between(_START, _END)
@@ -55,11 +67,13 @@ _SPAN = select(
 _OVERTIME = select_as(OvertimeApproval, hr.overtime_approvals).where(
     hr.overtime_approvals.c.person_id.in_(_IDS), hr.overtime_approvals.c.day.between(_START, _END)
 )
-_REQUESTS = select_as(LeaveRequest, hr.leave_requests).where(
+REQUESTS_IN_RANGE = and_(
     hr.leave_requests.c.person_id.in_(_IDS),
     hr.leave_requests.c.end >= _START,
     hr.leave_requests.c.start <= _END,
-    hr.leave_requests.c.source != FILED_HERE,
+)
+_REQUESTS = select_as(LeaveRequest, hr.leave_requests).where(
+    REQUESTS_IN_RANGE, hr.leave_requests.c.source != FILED_HERE
 )
 _BALANCES = select_as(StatedBalance, hr.balances).where(hr.balances.c.person_id == _ID)
 _PAYSLIPS = select_as(Payslip, hr.payslips).where(hr.payslips.c.person_id == _ID)
@@ -72,34 +86,24 @@ class SqlSource:
         self._clock = clock
 
     def person(self, person_id: str) -> Person | None:
-        return next((self._person(row) for row in self._rows(_PERSON, id=person_id)), None)
+        return next(iter(self._people(_PERSON, id=person_id)), None)
 
     def people_called(self, key_or_name: str) -> list[Person]:
-        people, keys = hr.people.c, hr.person_keys.c
-        folded = key_or_name.casefold()
-        keyed = select(keys.person_id).where(keys.value == folded, keys.kind != "id_card")
-        spellings = {key_or_name, folded, key_or_name.upper(), key_or_name.title()}
-        return (
-            self._people(people.id.in_(spellings) | people.employee_no.in_(spellings))
-            or self._people(people.id.in_(keyed))
-            or self._people(people.name.in_(spellings) | people.alias.in_(spellings))
-        )
+        spellings = [key_or_name, key_or_name.casefold(), key_or_name.upper(), key_or_name.title()]
+        answers = (self._people(query, spellings=spellings) for query in _CALLED)
+        return next(filter(None, answers), [])
 
     def search_people(self, text: str, limit: int) -> list[Person]:
-        people = hr.people.c
-        # One lower() and one LIKE a row cost half as much as four of each.
-        line = people.name + "\n" + people.alias + "\n" + people.department + "\n" + people.title
-        present = ~people.has_left & or_(
-            people.left_on.is_(None), people.left_on >= self._clock().date()
-        )
-        return self._people(present & line.icontains(text, autoescape=True), limit)
+        stays = _STAFF.left_on.is_(None) | (_STAFF.left_on >= self._clock().date())
+        query = _EVERYONE.where(~_STAFF.has_left, stays, _LINE.icontains(text, autoescape=True))
+        return self._people(query.limit(limit))
 
     def reports(self, manager_ids: Collection[str]) -> list[Person]:
         return [self._person(row) for row in self._rows_of(_REPORTS, manager_ids)]
 
     def everyone(self) -> list[Person]:
         """For administration; no part of `HRSource`."""
-        return self._people(hr.people.c.id.is_not(None))
+        return self._people(_EVERYONE)
 
     def attendance(
         self, person_ids: Collection[str], start: date, end: date
@@ -114,48 +118,47 @@ class SqlSource:
         self, person_ids: Collection[str], start: date, end: date
     ) -> list[OvertimeApproval]:
         rows = self._rows_of(_OVERTIME, person_ids, start=start, end=end)
-        return [OvertimeApproval(**row._asdict()) for row in rows]
+        return [OvertimeApproval(*row) for row in rows]
 
     def leave_requests(
         self, person_ids: Collection[str], start: date, end: date
     ) -> list[LeaveRequest]:
         rows = self._rows_of(_REQUESTS, person_ids, start=start, end=end)
-        return [LeaveRequest(**row._asdict()) for row in rows]
+        return [LeaveRequest(*row) for row in rows]
 
     def days_on_leave(self, person_id: str) -> list[AttendanceDay]:
         return [_day(row) for row in self._rows(_ON_LEAVE, id=person_id)]
 
     def balances(self, person_id: str) -> list[StatedBalance]:
-        return [StatedBalance(**row._asdict()) for row in self._rows(_BALANCES, id=person_id)]
+        return [StatedBalance(*row) for row in self._rows(_BALANCES, id=person_id)]
 
     def payslips(self, person_id: str) -> list[Payslip]:
         return [
-            Payslip(**row._asdict() | {"lines": tuple((n, Decimal(a)) for n, a in row.lines)})
+            replace(Payslip(*row), lines=tuple((n, Decimal(amount)) for n, amount in row.lines))
             for row in self._rows(_PAYSLIPS, id=person_id)
         ]
 
-    def _people(self, condition: ColumnElement[bool], limit: int | None = None) -> list[Person]:
-        query = select(hr.people).where(condition).order_by(hr.people.c.id).limit(limit)
-        return [self._person(row) for row in self._rows(query)]
+    def _people(self, query: Executable, **values: object) -> list[Person]:
+        return [self._person(row) for row in self._rows(query, **values)]
 
-    def _person(self, row: Row[Any]) -> Person:
+    def _person(self, row: _Row) -> Person:
         values = row._asdict()
         del values["source"]
         left = values.pop("has_left") or (row.left_on and row.left_on < self._clock().date())
         return Person(**values, active=not left)
 
-    def _rows(self, query: Select[Any], **values: object) -> Sequence[Row[Any]]:
+    def _rows(self, query: Executable, **values: object) -> Sequence[_Row]:
         with self._database.reading() as connection:
             return connection.execute(query, values).all()
 
     def _rows_of(
-        self, query: Select[Any], person_ids: Collection[str], **values: object
-    ) -> Iterator[Row[Any]]:
+        self, query: Executable, person_ids: Collection[str], **values: object
+    ) -> Iterator[_Row]:
         for ids in in_batches(person_ids):
             yield from self._rows(query, ids=ids, **values)
 
 
-def _day(row: Row[Any]) -> AttendanceDay:
+def _day(row: _Row) -> AttendanceDay:
     *figures, leave = row
     taken = tuple(LeaveTaken(name, Decimal(amount), unit) for name, amount, unit in leave or ())
     return AttendanceDay._make((*figures, taken))

@@ -71,9 +71,11 @@ def summary(kind: str, shown: Report, language: Language) -> str:
     unit = "hours" if "hours" in shown else "days"
     length = _quantity(shown[unit], unit, language)
     line = say(language, f"leave.{kind}", type=shown["type"], when=when, length=length)
-    if "balance_after" in shown:
-        left = _quantity(shown["balance_after"], shown["balance_unit"], language)
-        line += say(language, "leave.left_after", left=left)
+    for year in shown.get("by_year", [shown]):
+        if "balance_after" in year:
+            left = _quantity(year["balance_after"], shown["balance_unit"], language)
+            key = "leave.left_in_year" if "year" in year else "leave.left_after"
+            line += say(language, key, left=left, year=year.get("year"))
     return line
 
 

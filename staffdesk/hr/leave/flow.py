@@ -128,6 +128,20 @@ class LeaveFlow:
             decided = request_report(self._tariff, _filed(connection, request_id), language)
         return dict(json_ready(decided))
 
+    def revoke(self, admin_id: str, request_id: str, comment: str | None, now: datetime) -> None:
+        """An HR admin cancels someone else's request, such as approved leave that was not taken."""
+        if not Access.of(self._source, admin_id).me.is_admin:
+            raise Forbidden("admins_only")
+        with self._database.reading() as connection:
+            owner = _filed(connection, request_id).person_id
+        if owner == admin_id:
+            raise Forbidden("own_request")
+        event = Event(request_id, "cancelled", admin_id, remark(comment), now)
+        with store.changing(self._database, owner) as connection:
+            if not (request := _filed(connection, request_id)).stands:
+                raise Conflict(f"already_{request.status}")
+            store.change_request(connection, event)
+
     def _offer(
         self,
         employee_id: str,

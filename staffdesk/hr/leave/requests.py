@@ -1,9 +1,9 @@
 """From what an employee asks for to a request, and the reasons to refuse one. No I/O."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import Literal
 
 from staffdesk.errors import Conflict, Invalid
 from staffdesk.hr.dates import Reading
@@ -17,6 +17,7 @@ LONGEST_REMARK = 1000
 _LONGEST_LEAVE = 366
 _DAYS_BACK = 366
 _DAYS_AHEAD = 731
+_MID_DAY = re.compile(r"\d[T ]1[0-6]:\d\d")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Wish:
     """The arguments of `request_leave`, dates still in the employee's words."""
 
     leave_type: str | None = None
+    """By default the company's first. The draft shows it."""
     start: str | None = None
     end: str | None = None
     start_half: Half | None = None
@@ -42,21 +44,25 @@ def remark(text: str | None) -> str:
 def requested(account: Account, wish: Wish, language: Language) -> LeaveRequest:
     """The request that the wish describes. It has no id until it is filed."""
     company = account.tariff.company
-    kind = company.leave_type(wish.leave_type or "")
+    kind = company.leave_type(wish.leave_type) if wish.leave_type else company.leave_types[0]
     if kind is None:
         names = ", ".join(kind.name(language) for kind in company.leave_types)
         raise Invalid("unknown_leave_type", types=names)
     span, first_half, last_half = _when(account, wish)
+    hours = _part_of_a_day(account.tariff, wish.hours, span, first_half == last_half)
+    # Leave in days has no stored length, so it follows the calendar once a year's is published.
     return LeaveRequest(
-        "",
-        account.person.id,
-        FILED_HERE,
-        kind.zh,
-        *span,
-        "pending",
-        first_half,
-        last_half,
-        *_length(account.tariff, wish.hours, span, first_half == last_half),
+        id="",
+        person_id=account.person.id,
+        source=FILED_HERE,
+        leave_type=kind.zh,
+        start=span.start,
+        end=span.end,
+        status="pending",
+        start_half=first_half,
+        end_half=last_half,
+        amount=hours,
+        unit="hours" if hours else "days",
         reason=remark(wish.reason),
     )
 
@@ -98,6 +104,10 @@ def check_cancellable(request: LeaveRequest, today: date) -> None:
 def _when(account: Account, wish: Wish) -> tuple[Span, Half, Half]:
     if not wish.start:
         raise Invalid("no_start")
+    if _MID_DAY.search(f"{wish.start} {wish.end}") and not (
+        wish.hours or wish.start_half or wish.end_half
+    ):
+        raise Invalid("time_of_day")  # dropping the time would turn two hours into a day
     reading = Reading(account.tariff.calendar, account.today)
     span, first, last = reading.span_and_halves(wish.start)
     if wish.end:
@@ -114,17 +124,17 @@ def _when(account: Account, wish: Wish) -> tuple[Span, Half, Half]:
     return span, first or "am", last or "pm"
 
 
-def _length(
+def _part_of_a_day(
     tariff: Tariff, hours: Decimal | None, span: Span, one_half: bool
-) -> tuple[Decimal, Literal["hours"]] | tuple[None, Literal["days"]]:
-    """Leave in days has no stored length, so it follows the calendar once a year's is published."""
+) -> Decimal | None:
+    """None where the hours only repeat what the dates say."""
     day = tariff.company.hours_per_day
     whole = len(tariff.calendar.workdays(span)) * day - (day / 2 if one_half else 0)
     if hours is None or hours == whole:
-        return None, "days"
+        return None
     if span.length > 1 or not 0 < round(hours, 4) <= (day / 2 if one_half else day):
         raise Invalid("bad_hours", day=day)
-    return round(hours, 4), "hours"
+    return round(hours, 4)
 
 
 def _refuse_overlap(

@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy import Connection, Executable, bindparam, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from staffdesk.hr.records import FILED_HERE, LeaveRequest, Status
-from staffdesk.hr.sql_source import in_batches, select_as
+from staffdesk.hr.sql_source import REQUESTS_IN_RANGE, in_batches, select_as
 from staffdesk.persistence.database import Database
 from staffdesk.persistence.tables.hr import actions, leave_events, leave_locks, leave_requests
 
@@ -19,6 +19,8 @@ _FILED = (
     .where(leave_requests.c.source == FILED_HERE)
     .order_by(leave_requests.c.filed_at, leave_requests.c.id)
 )
+_BY_ID = _FILED.where(leave_requests.c.id == bindparam("id"))
+_OF_PEOPLE = _FILED.where(REQUESTS_IN_RANGE)
 
 
 @dataclass(frozen=True)
@@ -89,26 +91,25 @@ def change_request(connection: Connection, event: Event) -> None:
 
 
 def request(connection: Connection, request_id: str) -> LeaveRequest | None:
-    return next(iter(_filed(connection, leave_requests.c.id == request_id)), None)
+    return next(iter(_requests(connection, _BY_ID, id=request_id)), None)
 
 
 def requests_of(
     connection: Connection, person_ids: Collection[str], start: date, end: date
 ) -> list[LeaveRequest]:
-    touching = (leave_requests.c.end >= start, leave_requests.c.start <= end)
     return [
         request
         for ids in in_batches(person_ids)
-        for request in _filed(connection, leave_requests.c.person_id.in_(ids), *touching)
+        for request in _requests(connection, _OF_PEOPLE, ids=ids, start=start, end=end)
     ]
 
 
 def pending_requests(connection: Connection) -> list[LeaveRequest]:
-    return _filed(connection, leave_requests.c.status == "pending")
+    return _requests(connection, _FILED.where(leave_requests.c.status == "pending"))
 
 
 def all_requests(connection: Connection) -> list[LeaveRequest]:
-    return _filed(connection)
+    return _requests(connection, _FILED)
 
 
 def events(connection: Connection) -> list[Event]:
@@ -118,8 +119,8 @@ def events(connection: Connection) -> list[Event]:
     return [Event(**row._asdict()) for row in rows]
 
 
-def _filed(connection: Connection, *conditions: ColumnElement[bool]) -> list[LeaveRequest]:
-    return [LeaveRequest(*row) for row in connection.execute(_FILED.where(*conditions))]
+def _requests(connection: Connection, query: Executable, **values: object) -> list[LeaveRequest]:
+    return [LeaveRequest(*row) for row in connection.execute(query, values)]
 
 
 def _note(connection: Connection, event: Event) -> None:

@@ -35,7 +35,7 @@ def attendance(enquiry: Enquiry, month: str | None, employee: str | None) -> Rep
         span = Span.month_of(reach)
         rows = source.attendance(ids, *span)
     if not rows:
-        return who | no_data(enquiry, span, reach)
+        return who | enquiry.no_data("attendance", span, reach)
 
     through = max(row.day for row in rows)
     own_rows, requests = by_person(rows), by_person(enquiry.desk.accounts.requests(ids, span))
@@ -63,12 +63,6 @@ def attendance(enquiry: Enquiry, month: str | None, employee: str | None) -> Rep
 def last_day_on_record(enquiry: Enquiry, people: Sequence[Person]) -> date | None:
     spans = (enquiry.desk.source.attendance_span(person.id) for person in people)
     return max((span[1] for span in spans if span), default=None)
-
-
-def no_data(enquiry: Enquiry, month: Span, reach: date | None) -> Report:
-    """With no figure in it, so that none can be worded as a zero."""
-    note = enquiry.say("report.no_data", month=f"{month.start:%Y-%m}")
-    return report(month=f"{month.start:%Y-%m}", no_data=True, note=note, data_through=reach)
 
 
 def _one(enquiry: Enquiry, days: list[AttendanceDay], month: Span) -> Report:

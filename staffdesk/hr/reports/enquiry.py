@@ -11,6 +11,7 @@ from staffdesk.hr.dates import Reading
 from staffdesk.hr.desk import Desk
 from staffdesk.hr.figures import Report, name_of, report
 from staffdesk.hr.records import AttendanceDay, LeaveRequest, OvertimeApproval, Person
+from staffdesk.hr.workdays import Span
 from staffdesk.texts import Language, say
 
 Record = TypeVar("Record", AttendanceDay, LeaveRequest, OvertimeApproval)
@@ -38,6 +39,12 @@ class Enquiry:
 
     def name(self, person: Person) -> str:
         return name_of(person, self.language)
+
+    def no_data(self, records: str, month: Span, reach: date | None = None) -> Report:
+        """With no figure in it, so that none can be worded as a zero."""
+        name = f"{month.start:%Y-%m}"
+        note = self.say("report.no_data", records=self.say(f"report.{records}"), month=name)
+        return report(month=name, no_data=True, note=note, data_through=reach)
 
     def members(self, rows: list[Report]) -> Report:
         """A team's rows, of which the first matter most."""

@@ -14,7 +14,7 @@ from staffdesk.hr.overtime import (
     worked,
 )
 from staffdesk.hr.records import AttendanceDay, OvertimeApproval, Person
-from staffdesk.hr.reports.attendance import last_day_on_record, no_data
+from staffdesk.hr.reports.attendance import last_day_on_record
 from staffdesk.hr.reports.enquiry import Enquiry, by_person
 from staffdesk.hr.workdays import DAY, Span
 
@@ -34,7 +34,7 @@ def overtime(enquiry: Enquiry, month: str | None, employee: str | None) -> Repor
         if reach and not month and reach < span.start:
             rows, approvals = _records(enquiry, people, span := Span.month_of(reach))
         if not (rows or approvals):
-            return who | no_data(enquiry, asked, reach)
+            return who | enquiry.no_data("overtime", asked, reach)
 
     own_rows, own_approvals = by_person(rows), by_person(approvals)
     spells = {

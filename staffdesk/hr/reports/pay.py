@@ -3,7 +3,6 @@
 from decimal import Decimal
 
 from staffdesk.hr.figures import Report, report
-from staffdesk.hr.reports.attendance import no_data
 from staffdesk.hr.reports.enquiry import Enquiry
 from staffdesk.hr.workdays import Span
 
@@ -18,7 +17,7 @@ def payslip(enquiry: Enquiry, month: str | None) -> Report:
     else:
         span = Span.month_of(latest or enquiry.today)
     if span.start not in payslips:
-        return report(**no_data(enquiry, span, None), latest_month=latest and f"{latest:%Y-%m}")
+        return enquiry.no_data("pay", span) | report(latest_month=latest and f"{latest:%Y-%m}")
 
     slip, before = payslips[span.start], payslips.get(Span.month_of(span.start, -1).start)
     lines, earlier = dict(slip.lines), dict(before.lines if before else ())
@@ -29,7 +28,7 @@ def payslip(enquiry: Enquiry, month: str | None) -> Report:
         note=enquiry.say("pay.net_unknown") if slip.net_pay is None else None,
         currency=enquiry.desk.company.currency,
         gross_pay=slip.gross_pay,
-        net_pay_change=_change(slip.net_pay, before and before.net_pay),
+        net_pay_change=_change(slip.net_pay, before.net_pay if before else None),
         lines=[
             report(name=name, amount=amount, change=_change(amount, earlier.get(name)) or None)
             for name, amount in slip.lines

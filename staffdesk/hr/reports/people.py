@@ -1,8 +1,9 @@
 """The staff directory: what any colleague may know of another."""
 
 import re
+from itertools import islice
 
-from staffdesk.hr.access import means_myself, means_team
+from staffdesk.hr.access import means_myself, means_team, superiors
 from staffdesk.hr.figures import Report, report
 from staffdesk.hr.records import Person
 from staffdesk.hr.reports.enquiry import Enquiry
@@ -30,7 +31,7 @@ def people(enquiry: Enquiry, query: str | None) -> Report:
 def _found(enquiry: Enquiry, query: str) -> list[Person]:
     source, me = enquiry.desk.source, enquiry.access.me
     if _MY_MANAGER.fullmatch(query.casefold()) and query.casefold() != "manager":
-        return list(filter(None, [me.manager_id and source.person(me.manager_id)]))
+        return list(islice(superiors(source, me), 1))
     if means_team(query):
         return list(source.reports([me.id]) or source.reports([me.manager_id or me.id]))
     if exact := [person for person in source.people_called(query) if person.active]:
