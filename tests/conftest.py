@@ -3,8 +3,7 @@ import os
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from staffdesk.persistence.database import Database
-from staffdesk.settings import Settings
+from tests.databases import fresh_database, migrated
 from tests.standin import stand_in
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -25,12 +24,13 @@ def no_real_provider(tmp_path_factory):
 
 @pytest.fixture
 def settings(tmp_path):
-    return Settings(home=tmp_path / "home")
+    with fresh_database(tmp_path / "home") as settings:
+        yield settings
 
 
 @pytest.fixture
-def database(settings):
-    database = Database.open(settings)
+def database(settings, tmp_path_factory):
+    database = migrated(settings, tmp_path_factory.getbasetemp() / "template")
     yield database
     database.close()
 

@@ -1,56 +1,71 @@
 """One connection pool, used from plain code or, through threads, from the event loop."""
 
 import asyncio
+import logging
 import os
-import sqlite3
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from threading import Lock
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from threading import Lock, Semaphore
+from time import monotonic
 from typing import Concatenate, ParamSpec, Self, TypeVar
 
-import orjson
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, InterfaceError, OperationalError
+from sqlalchemy import URL, Connection, exc
 
-from staffdesk.errors import Misconfigured, Unavailable
+from staffdesk.errors import Unavailable
+from staffdesk.persistence.engines import LOCK_WAIT_SECONDS, POOL_SIZE, engine_for
 from staffdesk.settings import Settings
+
+logger = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_THREADS = 8
-_LOCK_WAIT_SECONDS = 60
-_DRIVERS = {
-    "postgres": "postgresql+psycopg",
-    "postgresql": "postgresql+psycopg",
-    "mysql": "mysql+pymysql",
-    "mariadb": "mariadb+pymysql",
-}
+_THREADS = POOL_SIZE // 2
+_PATIENCE_SECONDS = 15  # longer than a restart of the database
+_RETRY_SECONDS = 0.25
+_DEADLOCKS = ("40P01", "1213")
+# PostgreSQL's "read-only", after a failover, is an InternalError.
+_OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
 
 
 class Database:
     def __init__(self, url: str | URL) -> None:
-        self.engine = _engine(url)
+        self.engine = engine_for(url)
         self._sqlite = self.engine.dialect.name == "sqlite"
         self._readers = ThreadPoolExecutor(_THREADS, "staffdesk-read")
         # SQLite takes one writer at a time. Queueing here is cheaper than its sleep-and-retry.
         self._writers = ThreadPoolExecutor(1 if self._sqlite else _THREADS, "staffdesk-write")
-        self._write_lock = Lock() if self._sqlite else nullcontext()
+        # Elsewhere, writers that wait for a row must leave connections for the one that holds it.
+        self._write_lock = Lock() if self._sqlite else Semaphore(_THREADS)
+
+    @classmethod
+    def at(cls, settings: Settings) -> Self:
+        """The configured database, as it is."""
+        if settings.database_url:
+            return cls(settings.database_url)
+        file = settings.folder() / "staffdesk.db"
+        if not file.exists():
+            os.close(os.open(file, os.O_CREAT, 0o600))
+        return cls(URL.create("sqlite", database=str(file)))
 
     @classmethod
     def open(cls, settings: Settings) -> Self:
         """The configured database, created or migrated to the current tables."""
         from staffdesk.persistence.migrations import migrate
 
-        url: str | URL | None = settings.database_url
-        if url is None:
-            file = settings.folder() / "staffdesk.db"
-            if not file.exists():
-                os.close(os.open(file, os.O_CREAT, 0o600))
-            url = URL.create("sqlite", database=str(file))
-        database = cls(url)
-        migrate(database)
+        database = cls.at(settings)
+        with ExitStack() as unless_opened:
+            unless_opened.callback(database.close)
+            try:
+                migrate(database)
+            except (Unavailable, exc.DBAPIError) as error:
+                # No record is involved yet, so the driver's own words can be shown.
+                cause = str(error.__cause__ or error).partition("\n")[0]
+                where = "at STAFFDESK_DATABASE_URL" if settings.database_url else "file"
+                problem = f"The database {where} cannot be opened: {cause}"
+                raise Unavailable("database_unavailable", problem) from None
+            unless_opened.pop_all()
         return database
 
     @contextmanager
@@ -58,8 +73,10 @@ class Database:
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except (OperationalError, InterfaceError) as error:
-            raise Unavailable("database_unavailable") from error
+        except _OUTAGES as error:
+            cause = _code_of(error)
+            logger.warning("The database failed: %s", cause)
+            raise Unavailable("database_unavailable", cause=cause) from error
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -78,8 +95,19 @@ class Database:
     async def write(
         self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """Run `change` as one transaction."""
+        """Run `change` as one transaction, and again if it was rolled back to end a deadlock."""
         return await _in_thread(self._writers, self.writing, lambda c: change(c, *args, **kwargs))
+
+    async def write_patiently(
+        self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Outlasts a short outage. A commit may land unacknowledged, so `change` may run twice."""
+        deadline = monotonic() + _PATIENCE_SECONDS
+        while monotonic() < deadline:
+            with suppress(Unavailable):
+                return await self.write(change, *args, **kwargs)
+            await asyncio.sleep(_RETRY_SECONDS)
+        raise Unavailable("database_unavailable")
 
     def close(self) -> None:
         self._writers.shutdown()
@@ -92,43 +120,26 @@ def _in_thread(
     connect: Callable[[], AbstractContextManager[Connection]],
     work: Callable[[Connection], T],
 ) -> asyncio.Future[T]:
+    # Time in the queue counts, or each of a long queue would wait out the whole limit in turn.
+    deadline = monotonic() + LOCK_WAIT_SECONDS
+
     def run() -> T:
-        with connect() as connection:
-            return work(connection)
+        while monotonic() < deadline:
+            try:
+                with connect() as connection:
+                    return work(connection)
+            except Unavailable as error:
+                if error.details.get("cause") not in _DEADLOCKS:
+                    raise
+        raise Unavailable("database_unavailable")
 
     return asyncio.get_running_loop().run_in_executor(threads, run)
 
 
-def _engine(plain_url: str | URL) -> Engine:
-    try:
-        url = make_url(plain_url)
-        url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
-        sqlite = url.get_backend_name() == "sqlite"
-        engine = create_engine(
-            url,
-            pool_size=2 * _THREADS,
-            hide_parameters=True,  # they are messages and pay, and errors end up in logs
-            json_serializer=lambda value: orjson.dumps(value).decode(),
-            json_deserializer=orjson.loads,
-            **(
-                {"connect_args": {"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None}}
-                if sqlite
-                else {"pool_pre_ping": True, "isolation_level": "READ COMMITTED"}
-            ),
-        )
-    except ArgumentError:
-        problem = "STAFFDESK_DATABASE_URL is not a database URL such as sqlite:///staffdesk.db."
-        raise Misconfigured("bad_setting", problem) from None
-    except ImportError as error:
-        problem = f"STAFFDESK_DATABASE_URL needs a driver: install the package {error.name}."
-        raise Misconfigured("missing_driver", problem) from None
-    if sqlite:
-        event.listen(engine, "connect", _configure_sqlite)
-    return engine
-
-
-def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    connection.executescript(
-        "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;"  # a commit survives a power cut
-        "PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON;"
-    )
+def _code_of(error: Exception) -> str:
+    """The driver's code for it. Its text may quote a row."""
+    cause = getattr(error, "orig", error)
+    if cause.args and isinstance(cause.args[0], int):
+        return str(cause.args[0])
+    named = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None)
+    return named or type(cause).__name__

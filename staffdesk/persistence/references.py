@@ -1,15 +1,11 @@
 """Everything that is stored under a person's id, in whichever table."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import TypeVar
 
 from sqlalchemy import Column, Connection, case, delete, select, union, update
 
-from staffdesk.persistence import tables
-from staffdesk.persistence.tables import chat
-from staffdesk.persistence.tables.columns import metadata
+from staffdesk.persistence.tables import chat, every_table
 
 T = TypeVar("T")
 
@@ -56,7 +52,5 @@ def forget(connection: Connection, person_ids: Collection[str]) -> None:
 
 
 def _columns(names: Collection[str]) -> Iterator[Column[str]]:
-    for module in iter_modules(tables.__path__):
-        import_module(f"{tables.__name__}.{module.name}")
-    for table in reversed(metadata.sorted_tables):
+    for table in reversed(every_table().sorted_tables):
         yield from (column for column in table.c if column.name in names)

@@ -8,7 +8,7 @@ import pytest
 from staffdesk.clock import system_clock
 from staffdesk.persistence import access_tokens
 from staffdesk.persistence.database import Database
-from staffdesk.settings import Settings
+from tests.databases import fresh_database
 from tests.running import serving, staffdesk
 from tests.standin import stand_in
 
@@ -26,8 +26,14 @@ def provider(shared_provider):
 
 
 @pytest.fixture(scope="session")
-def environment(shared_provider, tmp_path_factory):
-    home = {"STAFFDESK_HOME": str(tmp_path_factory.mktemp("api")), "STAFFDESK_RATE_LIMIT": "0"}
+def served_settings(tmp_path_factory):
+    with fresh_database(tmp_path_factory.mktemp("api")) as settings:
+        yield settings
+
+
+@pytest.fixture(scope="session")
+def environment(shared_provider, served_settings):
+    home = {**served_settings.as_environment(), "STAFFDESK_RATE_LIMIT": "0"}
     staffdesk(home, "init", "--demo")
     return {**home, **shared_provider.environment()}
 
@@ -39,8 +45,8 @@ def server(environment):
 
 
 @pytest.fixture(scope="session")
-def served_database(environment):
-    with closing(Database.open(Settings(home=environment["STAFFDESK_HOME"]))) as database:
+def served_database(served_settings):
+    with closing(Database.open(served_settings)) as database:
         yield database
 
 

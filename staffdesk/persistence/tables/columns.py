@@ -28,6 +28,13 @@ metadata = MetaData(
 _MYSQL = ("mysql", "mariadb")
 
 
+def _exact_collation(dialect: Dialect) -> str | None:
+    """MySQL ignores case by default, and even its `utf8mb4_bin` ignores trailing spaces."""
+    if dialect.name in _MYSQL:
+        return "utf8mb4_nopad_bin" if getattr(dialect, "is_mariadb", False) else "utf8mb4_0900_bin"
+    return "C" if dialect.name == "postgresql" else None
+
+
 class RowId(TypeDecorator[int]):
     """64 bits. SQLite only numbers a key that is declared INTEGER."""
 
@@ -39,13 +46,13 @@ class RowId(TypeDecorator[int]):
 
 
 class Key(TypeDecorator[str]):
-    """Short text that is compared exactly. MySQL ignores case by default."""
+    """Short text that is compared exactly, and sorted by code point."""
 
     impl = String
     cache_ok = True
 
     def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[str]:
-        return String(self.length, "utf8mb4_bin" if dialect.name in _MYSQL else None)
+        return String(self.length, _exact_collation(dialect))
 
 
 class LongText(TypeDecorator[str]):
@@ -55,7 +62,7 @@ class LongText(TypeDecorator[str]):
     cache_ok = True
 
     def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[str]:
-        return Text(2**32 - 1, "utf8mb4_bin") if dialect.name in _MYSQL else Text()
+        return Text(2**32 - 1, _exact_collation(dialect)) if dialect.name in _MYSQL else Text()
 
 
 class LongBytes(TypeDecorator[bytes]):
