@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from staffdesk.cli import chat, doctor, people, serving, setup
+from staffdesk.cli import chat, doctor, importing, people, serving, setup
 from staffdesk.errors import StaffdeskError
 
 app = typer.Typer(
@@ -19,6 +19,10 @@ app.command()(setup.init)
 app.command()(serving.serve)
 app.command()(chat.chat)
 app.command()(setup.token)
+app.command("import")(importing.import_files)
+app.command()(importing.templates)
+app.command()(importing.link)
+app.command()(importing.policies)
 app.command()(doctor.doctor)
 app.add_typer(people.app, name="people")
 app.command()(people.export_leave)
