@@ -19,6 +19,13 @@ def upgrade() -> None:
     )
     op.create_index("ix_ast_access_token_employee_id", "ast_access_token", ["employee_id"])
     op.create_table(
+        "ast_account",
+        sa.Column("employee_id", columns.Key(64), nullable=False),
+        sa.Column("password", columns.Key(255)),
+        sa.Column("revoked_at", columns.Moment()),
+        sa.PrimaryKeyConstraint("employee_id", name="pk_ast_account"),
+    )
+    op.create_table(
         "ast_chat_llm_usage",
         sa.Column("id", columns.RowId(), autoincrement=True, nullable=False),
         sa.Column("session_id", columns.Key(36), nullable=False),
@@ -58,6 +65,7 @@ def upgrade() -> None:
         sa.Column("lease", columns.Key(32)),
         sa.Column("lease_until", columns.Moment()),
         sa.Column("stop_requested", sa.Boolean(), nullable=False),
+        sa.Column("family", columns.Key(36)),
         sa.Column("created_at", columns.Moment(), nullable=False),
         sa.Column("updated_at", columns.Moment(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_ast_chat_session"),
@@ -67,6 +75,7 @@ def upgrade() -> None:
         "ast_chat_session",
         ["employee_id", "updated_at"],
     )
+    op.create_index("ix_ast_chat_session_family", "ast_chat_session", ["family"])
     op.create_table(
         "ast_checkpoint",
         sa.Column("thread_id", columns.Key(128), nullable=False),
@@ -97,6 +106,43 @@ def upgrade() -> None:
             "position",
             name="pk_ast_checkpoint_write",
         ),
+    )
+    op.create_table(
+        "ast_invitation",
+        sa.Column("digest", columns.Key(64), nullable=False),
+        sa.Column("employee_id", columns.Key(64), nullable=False),
+        sa.Column("actor_id", columns.Key(64)),
+        sa.Column("expires_at", columns.Moment(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name="pk_ast_invitation"),
+    )
+    op.create_index("ix_ast_invitation_employee_id", "ast_invitation", ["employee_id"])
+    op.create_table(
+        "ast_signin_attempt",
+        sa.Column("digest", columns.Key(64), nullable=False),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("until", columns.Moment(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name="pk_ast_signin_attempt"),
+    )
+    op.create_index("ix_ast_signin_attempt_until", "ast_signin_attempt", ["until"])
+    op.create_table(
+        "ast_subject",
+        sa.Column("issuer", columns.Key(64), nullable=False),
+        sa.Column("subject", columns.Key(64), nullable=False),
+        sa.Column("employee_id", columns.Key(64), nullable=False),
+        sa.PrimaryKeyConstraint("issuer", "subject", name="pk_ast_subject"),
+    )
+    op.create_index("ix_ast_subject_employee_id", "ast_subject", ["employee_id"])
+    op.create_table(
+        "ast_usage_day",
+        sa.Column("zone", columns.Key(64), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("calls", columns.RowId(), nullable=False),
+        sa.Column("failures", columns.RowId(), nullable=False),
+        sa.Column("prompt_tokens", columns.RowId(), nullable=False),
+        sa.Column("cached_tokens", columns.RowId(), nullable=False),
+        sa.Column("completion_tokens", columns.RowId(), nullable=False),
+        sa.Column("cost", columns.Exact()),
+        sa.PrimaryKeyConstraint("zone", "day", name="pk_ast_usage_day"),
     )
     op.create_table(
         "hr_action",
@@ -405,6 +451,35 @@ def upgrade() -> None:
     )
     op.create_index(
         "ix_ast_chat_summary_session_id_merged", "ast_chat_summary", ["session_id", "merged"]
+    )
+    op.create_table(
+        "ast_chat_fingerprint",
+        sa.Column("message_id", columns.RowId(), nullable=False),
+        sa.Column("employee_id", columns.Key(64), nullable=False),
+        sa.Column("alone", columns.Key(32), nullable=False),
+        sa.Column("in_context", columns.Key(32), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["message_id"],
+            ["ast_chat_message.id"],
+            name="fk_ast_chat_fingerprint_message_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("message_id", name="pk_ast_chat_fingerprint"),
+    )
+    op.create_index(
+        "ix_ast_chat_fingerprint_employee_id_alone_message_id",
+        "ast_chat_fingerprint",
+        ["employee_id", "alone", "message_id"],
+    )
+    op.create_index(
+        "ix_ast_chat_fingerprint_employee_id_in_context_message_id",
+        "ast_chat_fingerprint",
+        ["employee_id", "in_context", "message_id"],
+    )
+    op.create_index(
+        "ix_ast_chat_fingerprint_employee_id_message_id",
+        "ast_chat_fingerprint",
+        ["employee_id", "message_id"],
     )
     op.create_table(
         "ast_chat_vector",
