@@ -12,8 +12,8 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 
 from staffdesk.clock import Clock, system_clock
-from staffdesk.errors import Unauthenticated
 from staffdesk.graph import Services, build_compaction_graph, prompts
+from staffdesk.graph.admission import allowance
 from staffdesk.graph.events import Answer, Event
 from staffdesk.hr import staff
 from staffdesk.hr.company import Company
@@ -27,9 +27,12 @@ from staffdesk.llm.providers import with_a_model
 from staffdesk.memory.recall import Recall
 from staffdesk.memory.rules import Rules
 from staffdesk.memory.worker import MemoryWorker
-from staffdesk.persistence import access_tokens, conversations
+from staffdesk.persistence import conversations, owners
 from staffdesk.persistence.database import Database
 from staffdesk.settings import Settings
+from staffdesk.signin.gate import Gate
+from staffdesk.signin.passwords import Passwords
+from staffdesk.signin.sso import SingleSignOn
 from staffdesk.texts import Language
 from staffdesk.tools import hr_tools
 from staffdesk.tools.toolbox import Toolbox
@@ -70,6 +73,8 @@ class Assistant:
 
         self.settings = settings
         self.desk = Desk(database, company, source, clock)
+        self.gate = Gate(settings, database, self.desk.source, clock)
+        self.passwords, self.sso = Passwords(self.gate), SingleSignOn(self.gate)
         offered = [*(hr_tools(self.desk) if tools is None else tools), *extra_tools]
         rules = Rules.of(settings, self.models.profile.memory_budget)
         self.compaction = build_compaction_graph(database, self.models.memory, rules, clock)
@@ -120,14 +125,19 @@ class Assistant:
         )
 
     async def authenticate(self, token: str) -> Person:
-        now = self.services.now()
-        if holder := await self.database.read(access_tokens.holder, token, now):
-            return await asyncio.to_thread(staff.credential_holder, self.desk.source, holder)
-        raise Unauthenticated("unauthenticated")
+        """The present employee whose token, or JWT, this is. Raises `Unauthenticated`."""
+        return await asyncio.to_thread(self.gate.holder, token)
+
+    async def count_request(self, employee_id: str) -> None:
+        """Hold work that is not a turn to the same limits. Raises `RateLimited`."""
+        allowed, now = allowance(self.settings), self.services.now()
+        await self.database.write(
+            lambda c: owners.count_message(c, owners.lock(c, employee_id, now), allowed, now)
+        )
 
     async def delete_conversation(self, employee_id: str, conversation_id: str) -> None:
         await self.database.write(conversations.delete, employee_id, conversation_id)
-        self.turns.stop_here(conversation_id)
+        self.turns.stop_here(employee_id, conversation_id)
 
     async def memory_settled(self) -> None:
         """Wait for the memory work that this process has begun."""

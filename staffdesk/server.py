@@ -7,7 +7,21 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from staffdesk.api import chat, conversations, errors, health, leave, memory
+from staffdesk.api import (
+    admin,
+    chat,
+    completions,
+    conversations,
+    errors,
+    health,
+    leave,
+    mcp,
+    memory,
+    signin,
+    signin_sso,
+)
+from staffdesk.api.origins import ListedOrigins
+from staffdesk.api.shutdown import on_stop_signal
 from staffdesk.assistant import Assistant
 
 
@@ -18,7 +32,8 @@ def create_app(build: Callable[[], Assistant] = Assistant) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         async with build() as app.state.assistant:
             warming = asyncio.create_task(app.state.assistant.warm())
-            yield
+            with on_stop_signal(app.state.assistant.turns.wind_down):
+                yield
             warming.cancel()
 
     app = FastAPI(
@@ -29,6 +44,9 @@ def create_app(build: Callable[[], Assistant] = Assistant) -> FastAPI:
         docs_url=None,  # FastAPI's own pages load their scripts from a CDN
         redoc_url=None,
     )
-    for area in (chat, conversations, memory, leave, health):
+    for area in (chat, conversations, memory, leave, completions, mcp, health):
         app.include_router(area.router)
+    for area in (signin, signin_sso, admin):
+        app.include_router(area.router)
+    app.add_middleware(ListedOrigins)
     return app

@@ -16,6 +16,7 @@ from pydantic import (
     SecretStr,
     ValidationError,
     field_validator,
+    model_validator,
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -37,6 +38,8 @@ class Settings(BaseSettings):
     """Folder for the SQLite file, the generated key and `company.toml`."""
     database_url: str | None = Field(default=None, repr=False)
     """A SQLAlchemy URL. Unset: a SQLite file in the home folder."""
+    public_url: str | None = Field(default=None, pattern=r"^https?://[^\s/]+(/\S*)?$")
+    """The address that employees open, for links. Unset: the one that a request came to."""
 
     base_url: str | None = None
     """Any OpenAI-compatible endpoint."""
@@ -82,6 +85,31 @@ class Settings(BaseSettings):
     shutdown_seconds: NonNegativeFloat = 25
     """How long running turns may go on after the server is told to stop."""
 
+    public_url: str | None = Field(default=None, pattern=r"^https?://[^/?#\s]+/?$")
+    """The address that staff open, such as https://desk.example.com, for links and redirects."""
+    session_days: PositiveFloat = 7
+    """Days for which the page stays signed in."""
+    oidc_issuer: str | None = Field(default=None, pattern="^https?://")
+    """An OpenID Connect provider, for single sign-on."""
+    oidc_client_id: str | None = None
+    """This service's client id there."""
+    oidc_client_secret: SecretStr | None = None
+    """Its secret."""
+    oidc_claim: str = "email"
+    """The claim that holds the employee's email or number."""
+    jwt_issuer: str | None = None
+    """The `iss` of the JWTs that the company's HR system signs."""
+    jwt_audience: str | None = None
+    """Their `aud`."""
+    jwt_secret: SecretStr | None = Field(default=None, min_length=32)
+    """The secret that signs them, of 32 characters or more."""
+    jwt_jwks_url: str | None = Field(default=None, pattern="^https?://")
+    """Or the address of their public keys."""
+    jwt_claim: str = "sub"
+    """The claim that holds the employee's number or email."""
+    cors_origins: str = Field(default="", pattern=r"^(\s*https?://[^/,*\s]+/?\s*(,|$))*$")
+    """Origins whose pages may call the API with a bearer token, with commas between them."""
+
     memory_schedule: Literal["batched", "eager"] = "batched"
     """`batched` summarises when the window steps; `eager`, as soon as a trigger fires."""
     memory_budget: PositiveInt | None = None
@@ -123,6 +151,21 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, home: Path) -> Path:
         return home.expanduser().absolute()
+
+    @model_validator(mode="after")
+    def _whole_ways_in(self) -> Self:
+        keys = sum(map(bool, (self.jwt_secret, self.jwt_jwks_url)))
+        jwt = (self.jwt_issuer, self.jwt_audience, keys)
+        if any(jwt) and (keys > 1 or not all(jwt)):
+            problem = (
+                "A JWT needs STAFFDESK_JWT_ISSUER, STAFFDESK_JWT_AUDIENCE, and either"
+                " STAFFDESK_JWT_SECRET or STAFFDESK_JWT_JWKS_URL."
+            )
+            raise Misconfigured("bad_setting", problem)
+        if bool(self.oidc_issuer) != bool(self.oidc_client_id):
+            problem = "Single sign-on needs STAFFDESK_OIDC_ISSUER and STAFFDESK_OIDC_CLIENT_ID."
+            raise Misconfigured("bad_setting", problem)
+        return self
 
     @classmethod
     def load(cls, **overrides: Any) -> Self:

@@ -9,11 +9,13 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from starlette.types import Message
 
 from staffdesk.assistant import Assistant
-from staffdesk.errors import TooLarge, Unauthenticated
+from staffdesk.errors import Forbidden, TooLarge, Unauthenticated
 from staffdesk.hr.records import Person
 from staffdesk.texts import Language
 
-_bearer = HTTPBearer(auto_error=False)
+COOKIE = "staffdesk_session"
+
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
 async def _assistant(request: Request) -> Assistant:
@@ -24,15 +26,41 @@ async def _assistant(request: Request) -> Assistant:
 Service = Annotated[Assistant, Depends(_assistant)]
 
 
-async def _signed_in(
-    assistant: Service, given: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
-) -> Person:
-    if given is None:
+async def from_own_page(request: Request) -> None:
+    """Another site cannot add a header to a request that carries the cookie: CORS forbids it."""
+    # The value counts, since the browsers inside Android apps send their own with everything.
+    if request.headers.get("x-requested-with") != "staffdesk":
+        raise Forbidden("cross_site")
+
+
+async def _token(request: Request, given: _Bearer) -> str:
+    if given:
+        return given.credentials
+    if COOKIE not in request.cookies:
         raise Unauthenticated("unauthenticated")
-    return await assistant.authenticate(given.credentials)
+    if request.method not in ("GET", "HEAD"):
+        await from_own_page(request)
+    return request.cookies[COOKIE]
+
+
+Token = Annotated[str, Depends(_token)]
+
+
+async def _signed_in(request: Request, given: _Bearer) -> Person:
+    assistant = await _assistant(request)
+    return await assistant.authenticate(await _token(request, given))
 
 
 SignedIn = Annotated[Person, Depends(_signed_in)]
+
+
+async def hr_admin(person: SignedIn) -> Person:
+    if not person.is_admin:
+        raise Forbidden("admin_only")
+    return person
+
+
+Admin = Annotated[Person, Depends(hr_admin)]
 
 
 async def language_of_reader(request: Request) -> Language:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from staffdesk.cli import chat, doctor, importing, people, serving, setup
+from staffdesk.cli import chat, demo, doctor, evaluate, importing, people, serving, setup, signin
 from staffdesk.errors import StaffdeskError
 
 app = typer.Typer(
@@ -14,16 +14,19 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,  # they print local variables, which hold keys and messages
 )
-app.command()(serving.demo)
+app.command()(demo.demo)
 app.command()(setup.init)
 app.command()(serving.serve)
 app.command()(chat.chat)
+app.command()(signin.invite)
 app.command()(setup.token)
+app.command()(signin.revoke)
 app.command("import")(importing.import_files)
 app.command()(importing.templates)
 app.command()(importing.link)
 app.command()(importing.policies)
 app.command()(doctor.doctor)
+app.command("eval")(evaluate.evaluate)
 app.add_typer(people.app, name="people")
 app.command()(people.export_leave)
 

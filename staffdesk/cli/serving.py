@@ -1,6 +1,6 @@
 """Commands that run the server."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -23,18 +23,6 @@ def serve(
     run_server(Settings.load(), host, port, workers)
 
 
-def demo(
-    employee: Annotated[str, typer.Option("--as", metavar="ID", help="Who to be.")] = "E001",
-) -> None:
-    """Try it on an invented company, in a database of its own."""
-    from staffdesk.cli.chat import run_chat
-    from staffdesk.settings import Settings
-
-    settings = Settings.load().apart("demo")
-    prepare(settings, demo=True)
-    run_chat(settings, employee, None, None, resume=True)
-
-
 def run_server(settings: "Settings", host: str, port: int, workers: int) -> None:
     import logging
     import os
@@ -55,6 +43,12 @@ def run_server(settings: "Settings", host: str, port: int, workers: int) -> None
             host=host,
             port=port,
             workers=workers,
-            access_log=False,  # a query string may hold the words of a search
-            timeout_graceful_shutdown=int(settings.shutdown_seconds),
+            **server_options(settings),
         )
+
+
+def server_options(settings: "Settings") -> dict[str, Any]:
+    return {
+        "access_log": False,  # a query string may hold the words of a search
+        "timeout_graceful_shutdown": int(settings.shutdown_seconds),
+    }

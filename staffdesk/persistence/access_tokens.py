@@ -6,7 +6,10 @@ from hashlib import sha256
 
 from sqlalchemy import Connection, bindparam, select
 
+from staffdesk.persistence import accounts
 from staffdesk.persistence.tables.chat import tokens
+
+PREFIX = "sd_"
 
 _HOLDER = select(tokens.c.employee_id).where(
     tokens.c.digest == bindparam("digest"), tokens.c.expires_at > bindparam("now")
@@ -14,17 +17,26 @@ _HOLDER = select(tokens.c.employee_id).where(
 
 
 def issue(connection: Connection, employee_id: str, now: datetime, valid_for: timedelta) -> str:
+    accounts.lock(connection, employee_id)
     theirs = tokens.c.employee_id == employee_id
     connection.execute(tokens.delete().where(theirs, tokens.c.expires_at <= now))
-    token = f"sd_{secrets.token_urlsafe(32)}"
-    row = {"digest": _digest(token), "employee_id": employee_id, "expires_at": now + valid_for}
+    token = PREFIX + secrets.token_urlsafe(32)
+    row = {"digest": digest(token), "employee_id": employee_id, "expires_at": now + valid_for}
     connection.execute(tokens.insert(), row)
     return token
 
 
 def holder(connection: Connection, token: str, now: datetime) -> str | None:
-    return connection.scalars(_HOLDER, {"digest": _digest(token), "now": now}).first()
+    return connection.scalars(_HOLDER, {"digest": digest(token), "now": now}).first()
 
 
-def _digest(token: str) -> str:
-    return sha256(token.encode()).hexdigest()
+def revoke(connection: Connection, token: str) -> None:
+    connection.execute(tokens.delete().where(tokens.c.digest == digest(token)))
+
+
+def revoke_all(connection: Connection, employee_id: str) -> int:
+    return connection.execute(tokens.delete().where(tokens.c.employee_id == employee_id)).rowcount
+
+
+def digest(secret: str) -> str:
+    return sha256(secret.encode()).hexdigest()

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from sqlalchemy import Column, Connection, case, delete, select, union, update
 
-from staffdesk.persistence.tables import chat, every_table
+from staffdesk.persistence.tables import chat, every_table, signin
 
 T = TypeVar("T")
 
@@ -21,8 +21,8 @@ def in_portions(items: Iterable[T]) -> list[list[T]]:
 
 
 def in_use(connection: Connection) -> set[str]:
-    """The ids of people who have been given a token, or have begun a conversation."""
-    ids = union(select(chat.tokens.c.employee_id), select(chat.sessions.c.employee_id))
+    """The ids of people who have ever been let in, or have begun a conversation."""
+    ids = union(select(signin.accounts.c.employee_id), select(chat.sessions.c.employee_id))
     return set(connection.scalars(ids))
 
 

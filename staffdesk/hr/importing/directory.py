@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, bindparam, delete, insert, select, update
 
+from staffdesk.errors import Conflict
 from staffdesk.hr.importing import linking, person_ids, profiles
 from staffdesk.hr.importing.batch import KEY_KINDS, PLACE
 from staffdesk.hr.importing.linking import Group, Identity
@@ -21,8 +22,9 @@ from staffdesk.persistence.tables.importing import identities
 class Directory:
     """Loaded whole, changed through `admit` or an identity's `pinned_to`, and then settled."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, merges_accounts: bool = True) -> None:
         self._connection = connection
+        self._merges_accounts = merges_accounts
         self.people = {row.id: row._asdict() for row in connection.execute(select(hr.people))}
         self._keys = {
             (row.value, row.kind): row.person_id
@@ -68,7 +70,12 @@ class Directory:
     def settle(self, shelves: Shelves) -> None:
         """Decide anew who is who, and move whatever is stored under an id that has changed."""
         taken = [*self.people, *(value for value, kind in self._keys if kind == "former_id")]
-        ids = person_ids.assign(linking.group(self.identities), taken, in_use(self._connection))
+        used = in_use(self._connection)
+        ids = person_ids.assign(linking.group(self.identities), taken, used)
+        accounts = Counter(heir for former, heir in ids.heirs.items() if former in used)
+        if not self._merges_accounts and (shared := [p for p, n in accounts.items() if n > 1]):
+            merged = sorted(former for former in used if ids.heirs.get(former) == shared[0])
+            raise Conflict("both_signed_in", people=", ".join(merged))
         for person_id, group in ids.groups.items():
             for member in group.members:
                 member.person_id = person_id

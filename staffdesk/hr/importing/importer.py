@@ -42,7 +42,11 @@ class Importer:
         secret: bytes,
         language: Language = "en",
         clock: Clock = system_clock,
+        *,
+        merges_accounts: bool = True,
     ) -> None:
+        """Making one person of two who have both signed in shows each the other's conversations."""
+        self._directory = partial(Directory, merges_accounts=merges_accounts)
         self._database = database
         self._company = company
         self._secret = secret
@@ -73,14 +77,14 @@ class Importer:
                 report = _store_policy(connection, batch, read)
             else:
                 demo_company.refuse_shared_numbers(invented, read.identities.values())
-                report = _store_records(connection, batch, read, run)
+                report = _store_records(connection, self._directory(connection), batch, read, run)
         skipped = tuple(batch.skipped)
         return replace(report, file=file_name, skipped=skipped, notes=tuple(batch.notes))
 
     def link(self, record: str, person: str) -> links.Candidate:
         """Say whose `record` is; see `links.pin`. Later files follow it."""
         with self._change("link", "") as (connection, _):
-            directory = Directory(connection)
+            directory = self._directory(connection)
             anchor = links.pin(directory, record, person)
             directory.settle(Shelves(connection, self._company))
             return links.describe(directory.groups()[anchor.person_id])
@@ -150,8 +154,9 @@ def _store_policy(connection: Connection, batch: Batch, policy: Policy) -> Repor
     return Report(batch.file, "policy", records=count, added=added, updated=updated)
 
 
-def _store_records(connection: Connection, batch: Batch, read: Contents, run: int) -> Report:
-    directory = Directory(connection)
+def _store_records(
+    connection: Connection, directory: Directory, batch: Batch, read: Contents, run: int
+) -> Report:
     known = dict(zip(read.identities, directory.admit(read.identities.values(), run), strict=True))
     directory.settle(Shelves(connection, batch.company))
     shelves = Shelves(connection, batch.company)

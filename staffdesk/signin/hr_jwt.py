@@ -1,0 +1,42 @@
+"""Checks a JWT that the company's own HR system has signed."""
+
+import jwt
+
+from staffdesk.errors import Unauthenticated, Unavailable
+from staffdesk.settings import Settings
+from staffdesk.signin.subjects import Claim
+from staffdesk.texts.cleaning import clean
+
+_WITH_A_SECRET = ("HS256", "HS384", "HS512")
+_WITH_A_PUBLIC_KEY = (*(f"{k}{n}" for k in ("RS", "PS", "ES") for n in (256, 384, 512)), "EdDSA")
+_CLOCK_SKEW_SECONDS = 30
+
+
+class Verifier:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._keys = jwt.PyJWKClient(url, timeout=10) if (url := settings.jwt_jwks_url) else None
+
+    def verify(self, token: str) -> tuple[Claim, float]:
+        """Whom it names, and when it was issued."""
+        settings = self._settings
+        secret = settings.jwt_secret.get_secret_value() if settings.jwt_secret else ""
+        try:
+            claims = jwt.decode(
+                token,
+                self._keys.get_signing_key_from_jwt(token) if self._keys else secret,
+                algorithms=_WITH_A_PUBLIC_KEY if self._keys else _WITH_A_SECRET,
+                issuer=settings.jwt_issuer,
+                audience=settings.jwt_audience,
+                leeway=_CLOCK_SKEW_SECONDS,
+                # Some systems send a number as the subject.
+                options={"require": ["exp", "iat", settings.jwt_claim], "verify_sub": False},
+            )
+        except jwt.PyJWKClientConnectionError:
+            raise Unavailable("jwks_unreachable") from None
+        except jwt.MissingRequiredClaimError as error:
+            raise Unauthenticated("jwt_lacks_claim", claim=error.claim) from None
+        except jwt.PyJWTError as error:
+            raise Unauthenticated("bad_jwt", cause=type(error).__name__) from None
+        login = clean(str(claims[settings.jwt_claim]))
+        return Claim(f"jwt {claims['iss']}", login.casefold(), login), float(claims["iat"])
