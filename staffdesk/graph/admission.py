@@ -31,31 +31,25 @@ def allowance(settings: Settings) -> Allowance:
     return Allowance(settings.rate_limit, settings.daily_tokens)
 
 
-async def admit_directly(
-    services: Services, employee_id: str, state: State
-) -> tuple[Admitted, str | None]:
-    """The turn, and the conversation that it was forked from, if any.
-
-    Here state wins over rows: a state that is behind them is a fork, and goes on in a copy.
-    """
+async def admit_directly(services: Services, employee_id: str, state: State) -> Admitted:
+    """Here state wins over rows: a state that is behind them is a fork, and goes on in a copy."""
     *earlier, asked = state["messages"]
-    seen, now = transcript.newest_stamp(earlier), services.now()
-    # A fork may begin at a question that was already stored, with nothing before it.
-    asked_before = transcript.stamp_of(asked)
-    session_id = (
-        seen["session_id"] if seen else None if asked_before else state.get("conversation_id")
-    )
+    session_id, reached, now = state.get("conversation_id"), None, services.now()
+    if seen := transcript.newest_stamp(earlier):
+        session_id, reached = seen["session_id"], seen["message_id"]
+    elif asked_before := transcript.stamp_of(asked):  # a fork at the first question in state
+        session_id, reached = asked_before["session_id"], asked_before["message_id"] - 1
     question = checked(services.settings, employee_id, str(asked.text), session_id)
 
-    def admit(connection: Connection) -> tuple[Admitted, str | None]:
+    def admit(connection: Connection) -> Admitted:
         stored = conversations.find(connection, employee_id, session_id) if session_id else None
-        forked_from, going_on = asked_before and asked_before["session_id"], question
-        if seen and stored and stored.last_message_id != seen["message_id"]:
-            copy = conversations.branch(connection, employee_id, stored.id, seen["message_id"], now)
-            forked_from, going_on = stored.id, replace(question, session_id=copy.id)
+        going_on = question
+        if stored and reached is not None and stored.last_message_id != reached:
+            copy = conversations.branch(connection, employee_id, stored.id, reached, now)
+            going_on = replace(question, session_id=copy.id)
         # Nothing renews or frees the lease of a direct run, so it only marks whose turn this is.
         turn = rounds.admit(connection, going_on, allowance(services.settings), timedelta(0), now)
         assert isinstance(turn, Admitted)  # it has no idempotency key
-        return turn, forked_from or None
+        return turn
 
     return await services.database.write(admit)

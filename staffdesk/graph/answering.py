@@ -18,6 +18,7 @@ from staffdesk.graph.state import Context, State, Update
 from staffdesk.llm.calls import Reply, Request
 from staffdesk.llm.failures import ModelFailure
 from staffdesk.memory import truncation
+from staffdesk.persistence import moderation
 from staffdesk.persistence.usage import Spend
 from staffdesk.tools.caller import Caller
 from staffdesk.tools.toolbox import ToolResult
@@ -50,9 +51,8 @@ class Answering:
             async with (live.stop if live else Stop()).cuts_short():
                 reply = await self._reply(request, spent, on_text)
         except ModelFailure as failure:
-            if failure.code == "model_too_long" and not said and state["prompt_limit"] is None:
-                limit = self._smaller_limit(state, failure)
-                return {"outcome": "too_long", "prompt_limit": limit, "usage": spent}
+            if not said and (remedy := await self._remedy(state, failure)):
+                return {**remedy, "outcome": "refused", "usage": spent}
             return {"outcome": "failed", "error": failure.code, "usage": spent}
 
         if reply is None:
@@ -75,6 +75,18 @@ class Answering:
         if not reply.text.strip():
             raise ModelFailure("model_no_answer")
         return replace(reply, tool_calls=())
+
+    async def _remedy(self, state: State, failure: ModelFailure) -> Update | None:
+        """What `truncate` should do differently, if a smaller prompt may yet be accepted."""
+        if failure.code == "model_too_long" and state["prompt_limit"] is None:
+            return {"prompt_limit": self._smaller_limit(state, failure)}
+        if failure.code == "model_moderation" and state["suspects"] is None:
+            here, read = state["conversation_id"], self.services.database.read
+            shown = {(here, each.number) for each in state["window"]}
+            shown |= {(passage.session_id, passage.round) for passage in state["recalled"]}
+            if (suspects := await read(moderation.suspects, here, shown)) is not None:
+                return {"suspects": suspects}
+        return None
 
     def _smaller_limit(self, state: State, failure: ModelFailure) -> int:
         """The provider counts tokens its own way, so stay well under what it refused or states."""

@@ -48,7 +48,7 @@ async def after_the_model(state: State) -> Literal["tools", "truncate", "persist
     match state["outcome"]:
         case "tool_calls":
             return "tools"
-        case "too_long":  # the provider refused the prompt: cut it down, once
+        case "refused":  # as too long, or for something in its history: cut it down, once
             return "truncate"
         case _:  # an answer, a stop or a failure: each is recorded
             return "persist_messages"

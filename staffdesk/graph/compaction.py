@@ -5,10 +5,11 @@ plan → summarise → check_retention → save → plan …
 
 import logging
 from dataclasses import dataclass, replace
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
+from typing_extensions import TypedDict
 
 from staffdesk.clock import Clock
 from staffdesk.llm.client import ModelClient
@@ -101,7 +102,7 @@ class _Steps:
                 "model_empty",
             )
             patience = _PATIENCE_WITH_A_BLOCK if of_the_block else _PATIENCE_WITH_A_PROVIDER
-            if job.failures + 1 < patience:
+            if failure.of_the_service or job.failures + 1 < patience:
                 await self.database.write(
                     usage.record, job.employee_id, job.session_id, spent, self.clock()
                 )

@@ -44,9 +44,9 @@ class Prompting:
                 kept_round=recent.whole_after,
                 budget=recent.left,
                 erasures=turn.erasures,
+                left_behind=turn.left_behind,
             )
         )
-        found = [passage for passage in found if passage.session_id not in state["left_behind"]]
         window, recalled = budget.fit(window, recent, found, question.session_id)
         spent = {
             "limit": rules.budget,
@@ -69,6 +69,8 @@ class Prompting:
         truncated = tokens > limit or state["prompt_limit"] is not None
 
         settled, fresh, recalled = notes.settled, notes.fresh, state["recalled"]
+        if state["suspects"] is not None:
+            earlier, settled, fresh, recalled = [], "", "", []
         if truncated:
             recalled, room = [], limit - self._fixed_tokens - notes.tokens
             if room < notes.tokens:  # so small a model is better used on the question

@@ -57,8 +57,8 @@ def past_rounds(rounds: Iterable[Round]) -> list[PromptMessage]:
             used = list(zip(ids, each.tools, strict=True))
             prompt.append(_calling("", [ToolCall(i, c.name, c.arguments) for i, (c, _) in used]))
             prompt += [{"role": "tool", "tool_call_id": i, "content": old} for i, (_, old) in used]
-        if each.answer is not None:
-            prompt.append({"role": "assistant", "content": each.answer})
+        # Even where the turn failed: some chat templates refuse two questions in a row.
+        prompt.append({"role": "assistant", "content": each.answer or "[…]"})
     return prompt
 
 

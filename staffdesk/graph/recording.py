@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, AnyMessage, RemoveMessage
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.runtime import Runtime
 
-from staffdesk.errors import Conflict, Invalid
+from staffdesk.errors import Conflict, Invalid, Unavailable
 from staffdesk.graph import transcript
 from staffdesk.graph.admission import admit_directly
 from staffdesk.graph.events import Meta
@@ -20,7 +20,7 @@ from staffdesk.llm.failures import ModelFailure
 from staffdesk.llm.tokens import count_tokens
 from staffdesk.memory.due import what_is_due
 from staffdesk.memory.rounds import by_round, round_of
-from staffdesk.persistence import messages, rounds
+from staffdesk.persistence import messages, moderation, rounds
 from staffdesk.persistence.messages import Message, Status
 from staffdesk.persistence.rounds import Admitted
 
@@ -37,13 +37,11 @@ class Recording:
         *earlier, asked = state["messages"] or [AIMessage("")]
         if asked.type != "human":
             raise Invalid("blank_message")
-        left_behind = state.get("left_behind", [])
         if live := live_turn(runtime):
             person, turn = live.person, live.admitted
         else:
             person = await asyncio.to_thread(self.services.employee, self.services.asking(runtime))
-            turn, forked_from = await admit_directly(self.services, person.id, state)
-            left_behind = [*left_behind, *filter(None, [forked_from])]
+            turn = await admit_directly(self.services, person.id, state)
         window = await self._window(earlier, turn)
         question = transcript.stamped(asked, turn.question, turn)
         return {
@@ -52,10 +50,10 @@ class Recording:
             "turn": turn,
             "asker": describe_asker(person),
             "language": language_for([*window, question]),
-            "left_behind": left_behind,
             "tool_rounds": 0,
             "usage": [],
             "prompt_limit": None,
+            "suspects": None,
             "error": None,
         }
 
@@ -87,17 +85,23 @@ class Recording:
         """One transaction: the answer with its tool exchanges, the usage, and what falls due."""
         turn, spent, live = state["turn"], state["usage"], live_turn(runtime)
         write, now = self.services.database.write, self.services.now()
+        patiently = self.services.database.write_patiently
         if error := state["error"]:
-            await write(rounds.store_failure, turn, spent, error == "model_moderation", now)
+            await patiently(rounds.store_failure, turn, spent, error == "model_moderation", now)
             raise ModelFailure(error)
+        if suspects := state["suspects"]:  # without them, the question was accepted
+            await patiently(moderation.set_aside, turn.employee_id, suspects)
 
         *earlier, current = transcript.grouped(state["messages"])
         answer = self._answer(state, current)
         due = self._due(turn, earlier, answer)
-        stored = await write(rounds.store_answer, turn, answer, spent, bool(due), now)
+        outcome = (turn, answer, spent, bool(due), now)
+        try:
+            stored = await write(rounds.store_answer, *outcome)
+        except Unavailable:  # the answer has been read, and paid for
+            stored = await patiently(rounds.store_answer_once, *outcome)
         update: Update = {"memory_due": due}
         if stored is None and not live:  # a fork of a turn that was answered before
-            update["left_behind"] = [*state["left_behind"], turn.question.session_id]
             turn = await write(rounds.reopen_in_a_copy, turn, now)
             stored = await write(rounds.store_answer, turn, answer, [], bool(due), now)
         if stored is None:

@@ -1,16 +1,18 @@
 """What goes into the graph, what flows through it, and who it runs for."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, NotRequired, TypedDict
+from typing import Annotated, Any, Literal, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langgraph.graph import add_messages
 from pydantic.json_schema import SkipJsonSchema
+from typing_extensions import TypedDict  # pydantic draws Studio's forms only from this one
 
 from staffdesk.llm.calls import PromptMessage
 from staffdesk.memory.notes import Notes
 from staffdesk.memory.recall import Passage
 from staffdesk.memory.rounds import Round
+from staffdesk.persistence.moderation import Place
 from staffdesk.persistence.rounds import Admitted
 from staffdesk.persistence.usage import Spend
 from staffdesk.texts import Language
@@ -32,8 +34,6 @@ class State(TypedDict, total=False):
     turn: Admitted
     asker: str
     language: Language
-    left_behind: list[str]
-    """Conversations that this one was forked from, whose later rounds it must not recall."""
     # inject_memory
     notes: Notes
     window: list[Round]
@@ -44,10 +44,12 @@ class State(TypedDict, total=False):
     prompt: list[PromptMessage]
     truncated: bool
     # call_llm and tools
-    outcome: Literal["tool_calls", "too_long", "complete", "cut_off", "stopped", "failed"]
+    outcome: Literal["tool_calls", "refused", "complete", "cut_off", "stopped", "failed"]
     error: str | None
     prompt_limit: int | None
     """Set once the provider has refused a prompt as too long."""
+    suspects: list[Place] | None
+    """Set once its moderation has refused a prompt whose history may be the cause."""
     tool_rounds: int
     usage: list[Spend]
     # persist_messages

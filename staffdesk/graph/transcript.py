@@ -97,7 +97,7 @@ def as_round(group: Sequence[AnyMessage]) -> Round | None:
             text += _INTERRUPTED if "status" in answered else ""
             tokens = asked["tokens"] + answered["tokens"] + 3 * ("status" in answered)
             return Round(asked["round"], question, text, tokens, tools)
-    return Round(asked["round"], question, None, asked["tokens"])
+    return Round(asked["round"], question, None, asked["tokens"] + MESSAGE_OVERHEAD + 3)
 
 
 def tool_uses(group: Sequence[AnyMessage]) -> list[tuple[ToolCall, ToolMessage]]:

@@ -1,7 +1,7 @@
 """What is remembered of a conversation: its context row, its summaries and its key facts."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from sqlalchemy import Connection, Row, bindparam, case, select
@@ -58,22 +58,22 @@ class Remembered:
     """All that a prompt can draw on. Its size does not grow with the conversation."""
 
     context: Context = Context()
-    summaries: tuple[Summary, ...] = ()
+    summaries: Sequence[Summary] = field(default=(), hash=False)
     """Those not yet merged, oldest first."""
-    facts: tuple[Fact, ...] = ()
+    facts: Sequence[Fact] = field(default=(), hash=False)
     """Those that stand, the most important first."""
 
 
 _FACTS_AT_HAND = 60
-_CONTEXT = select(*(contexts.c[field.name] for field in fields(Context))).where(
+_CONTEXT = select(*(contexts.c[each.name] for each in fields(Context))).where(
     contexts.c.session_id == bindparam("id")
 )
 _SUMMARIES = (
-    select(*(summaries.c[field.name] for field in fields(Summary)))
+    select(*(summaries.c[each.name] for each in fields(Summary)))
     .where(summaries.c.session_id == bindparam("id"))
     .order_by(summaries.c.first_round, summaries.c.last_round.desc())
 )
-_FACTS = select(*(facts.c[field.name] for field in fields(Fact))).where(
+_FACTS = select(*(facts.c[each.name] for each in fields(Fact))).where(
     facts.c.session_id == bindparam("id")
 )
 _OPEN_SUMMARIES = _SUMMARIES.where(~summaries.c.merged)
@@ -141,6 +141,21 @@ def add_facts(
     if new:
         rows = [{k: v for k, v in vars(fact).items() if k != "id"} for fact in new]
         connection.execute(facts.insert().values(session_id=session_id), rows)
+
+
+def copy(connection: Connection, source: str, target: str, ids: Mapping[int, int]) -> None:
+    """Spare a branch from summarising it all again, unless that would bring along a message
+    which it lacks. `ids` gives each message's copy."""
+    context = vars(load(connection, source).context)
+    marks = {name: old for name, old in context.items() if name.endswith("message_id") and old}
+    known = all_facts(connection, source)
+    if {*marks.values(), *(fact.message_id for fact in known)} <= ids.keys():
+        moved = {name: ids[old] for name, old in marks.items()}
+        connection.execute(contexts.update().filter_by(session_id=target), context | moved)
+        for summary in all_summaries(connection, source):
+            add_summary(connection, target, summary)
+        theirs = [Fact(**vars(fact) | {"message_id": ids[fact.message_id]}) for fact in known]
+        add_facts(connection, target, theirs, ())
 
 
 def start_over(connection: Connection, session_id: str, without_facts: Collection[int]) -> None:
