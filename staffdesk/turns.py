@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from contextvars import Context as FreshContext
 from datetime import timedelta
-from itertools import count
+from time import monotonic
 
 from langchain_core.messages import HumanMessage
+from sqlalchemy import Connection
 
 from staffdesk.errors import StaffdeskError, Unavailable
 from staffdesk.graph import Context, Services, build_graph
@@ -17,7 +18,7 @@ from staffdesk.graph.events import Event, Failure, Meta, Token, tool_events
 from staffdesk.graph.live import LiveTurn
 from staffdesk.graph.state import TRANSIENT
 from staffdesk.hr.records import Person
-from staffdesk.persistence import leases, rounds
+from staffdesk.persistence import checkpoints, leases, rounds
 from staffdesk.persistence.checkpointer import SqlCheckpointer
 from staffdesk.persistence.messages import Message
 from staffdesk.persistence.rounds import Admitted
@@ -25,9 +26,10 @@ from staffdesk.texts import language_of
 
 logger = logging.getLogger(__name__)
 
-_LEASE = timedelta(seconds=6)
+_LEASE = timedelta(seconds=5)
 _TICK_SECONDS = 0.5  # how soon a stop from another process is seen
-_TICKS_A_RENEWAL = 3
+_RENEWAL_SECONDS = 1.5
+_GRACE_SECONDS = 1.5  # for the holder of a lapsed lease to show that it lives
 _REPEAT_POLL_SECONDS = 0.2
 
 
@@ -36,6 +38,8 @@ class Turn:
 
     def __init__(self, conversation_id: str) -> None:
         self.conversation_id = conversation_id
+        self.stop: Callable[[], None] = lambda: None
+        """End this turn early, if it is still running here."""
         self._unread: list[Event] = []
         self._news = asyncio.Event()
 
@@ -75,7 +79,7 @@ class Turns:
         self._graph = build_graph(services, saver)
         self._running: dict[asyncio.Task[None], LiveTurn] = {}
         self._heartbeat: asyncio.Task[None] | None = None
-        self._closing = False
+        self._closes_at: float | None = None
 
     async def start(
         self,
@@ -83,6 +87,7 @@ class Turns:
         message: str,
         conversation_id: str | None = None,
         idempotency_key: str | None = None,
+        admit: rounds.Admit = rounds.admit,
     ) -> Turn:
         """Commit the message and begin to answer it, or raise with nothing stored.
 
@@ -91,13 +96,20 @@ class Turns:
         """
         settings = self._services.settings
         question = checked(settings, person.id, message, conversation_id, idempotency_key)
+
+        def attempt(connection: Connection) -> Admitted | rounds.Repeated:
+            # The time is read here, after any wait for the database, or the lease may be born old.
+            return admit(connection, question, allowance(settings), _LEASE, self._services.now())
+
         while True:
-            if self._closing:
+            if self._closes_at is not None:
                 raise Unavailable("shutting_down")
-            now = self._services.now()
-            result = await self._database.write(
-                rounds.admit, question, allowance(settings), _LEASE, now
-            )
+            try:
+                result = await self._database.write(attempt)
+            except leases.Lapsed as lapsed:
+                await asyncio.sleep(_GRACE_SECONDS)
+                await self._database.write(leases.take_back, lapsed)
+                continue
             if isinstance(result, Admitted):
                 return self._launch(person, result)
             if result.answer:
@@ -106,24 +118,33 @@ class Turns:
 
     async def stop(self, employee_id: str, conversation_id: str) -> bool:
         """Whether a turn was running, in this process or another."""
+        here = self.stop_here(employee_id, conversation_id)  # at once, even if the database is slow
         now = self._services.now()
-        running = await self._database.write(leases.request_stop, employee_id, conversation_id, now)
-        self.stop_here(conversation_id)
-        return running
+        return here or await self._database.write(
+            leases.request_stop, employee_id, conversation_id, now
+        )
 
-    def stop_here(self, conversation_id: str) -> None:
-        for live in self._running.values():
-            if live.admitted.question.session_id == conversation_id:
-                live.stop.request()
+    def stop_here(self, employee_id: str, conversation_id: str) -> bool:
+        theirs = [
+            live
+            for live in self._running.values()
+            if (live.person.id, live.admitted.question.session_id) == (employee_id, conversation_id)
+            and live.stored is None
+        ]
+        for live in theirs:
+            live.stop.request()
+        return bool(theirs)
+
+    def wind_down(self) -> None:
+        """Take no more turns. Those that outlast the limit are stopped, and keep what they have."""
+        if self._closes_at is None:
+            self._closes_at = monotonic() + self._services.settings.shutdown_seconds
+            for live in self._running.values():
+                _stop_at(self._closes_at, live)
 
     async def close(self) -> None:
-        """Let running turns finish. Past the limit they are stopped, and keep what they have."""
-        self._closing = True
-        if self._running:
-            await asyncio.wait(self._running, timeout=self._services.settings.shutdown_seconds)
-        for live in self._running.values():
-            live.stop.request()
-        if self._running:
+        self.wind_down()
+        while self._running:
             await asyncio.wait(self._running)
         if self._heartbeat:
             self._heartbeat.cancel()
@@ -132,6 +153,9 @@ class Turns:
     def _launch(self, person: Person, admitted: Admitted) -> Turn:
         turn = Turn(admitted.question.session_id)
         live = LiveTurn(person, admitted, turn.emit)
+        turn.stop = live.stop.request
+        if self._closes_at is not None:  # while it was being admitted
+            _stop_at(self._closes_at, live)
         task = asyncio.create_task(self._run(live))
         self._running[task] = live
         task.add_done_callback(self._running.pop)
@@ -154,28 +178,41 @@ class Turns:
             logger.warning("A turn ended with %s (%s)", known.code, type(error).__name__)
             if live.stored is None:  # otherwise only the checkpoint was lost, and is made again
                 with suppress(StaffdeskError):  # if the database is away, the lease lapses
-                    await self._database.write(
-                        leases.release, question.session_id, live.admitted.lease
-                    )
+                    await self._database.write(_abandon, live.admitted)
                 live.emit(Failure(known.code, known.message(language_of(question.content))))
         finally:
             live.emit(live.stored or Meta(question.session_id, question.id))
 
     async def _keep_leases(self) -> None:
         """One task for all turns, and only while there are any."""
-        for tick in count(1):
+        renewed = monotonic()
+        while True:
             await asyncio.sleep(_TICK_SECONDS)
             if not self._running:
                 return
             lives = list(self._running.values())
             held = {live.admitted.lease: live.admitted.question.session_id for live in lives}
             with suppress(StaffdeskError):
-                if tick % _TICKS_A_RENEWAL == 0:
-                    await self._database.write(leases.renew, held, self._services.now() + _LEASE)
+                if (began := monotonic()) >= renewed + _RENEWAL_SECONDS:
+                    await self._database.write(self._renew, held)
+                    renewed = began
                 wanted = await self._database.read(leases.still_wanted, held)
                 for live in lives:
                     if live.admitted.lease not in wanted:
                         live.stop.request()
+
+    def _renew(self, connection: Connection, held: dict[str, str]) -> None:
+        leases.renew(connection, held, self._services.now() + _LEASE)
+
+
+def _stop_at(deadline: float, live: LiveTurn) -> None:
+    asyncio.get_running_loop().call_later(deadline - monotonic(), live.stop.request)
+
+
+def _abandon(connection: Connection, turn: Admitted) -> None:
+    """The checkpoint may be what failed, so the next turn starts from the rows."""
+    leases.release(connection, turn.question.session_id, turn.lease)
+    checkpoints.delete_thread(connection, turn.question.session_id)
 
 
 def _replay(question: Message, answer: Message) -> Turn:

@@ -16,7 +16,8 @@ from staffdesk.turns import Turn
 
 router = APIRouter(prefix="/assistant", tags=["chat"], route_class=BoundedRoute)
 
-_PING_SECONDS = 15  # so that a proxy does not close a stream while a slow model reads its prompt
+PING_SECONDS = 15  # so that a proxy does not close a stream while a slow model reads its prompt
+STREAM_HEADERS = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 
 
 class Asked(Schema):
@@ -38,16 +39,12 @@ async def chat(
     one `meta`."""
     conversation_id = None if asked.conversation_id is None else str(asked.conversation_id)
     turn = await assistant.turns.start(person, asked.message, conversation_id, idempotency_key)
-    headers = {
-        "X-Conversation-Id": turn.conversation_id,
-        "Cache-Control": "no-store",
-        "X-Accel-Buffering": "no",
-    }
+    headers = {"X-Conversation-Id": turn.conversation_id, **STREAM_HEADERS}
     return EventSourceResponse(_stream(turn), headers=headers)
 
 
 async def _stream(turn: Turn) -> AsyncIterator[bytes]:
-    async for events in turn.batches(_PING_SECONDS):
+    async for events in turn.batches(PING_SECONDS):
         yield b"".join(map(_encode, events)) or format_sse_event(comment="ping")
 
 

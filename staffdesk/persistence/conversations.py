@@ -28,6 +28,7 @@ class Conversation:
     rounds: int = 0
     last_message_id: int | None = None
     lease_until: datetime | None = None
+    family: str | None = None
 
     def running(self, now: datetime) -> bool:
         return self.lease_until is not None and self.lease_until > now
@@ -99,8 +100,21 @@ def branch(
     """A copy of the conversation as it stood at that message."""
     original = get(connection, employee_id, session_id)
     history = messages.in_rounds(connection, session_id, 0, original.rounds)
-    until_then = (message for message in history if message.id <= through_id)
-    return create_with(connection, employee_id, original.title, until_then, now)
+    until_then = [message for message in history if message.id <= through_id]
+    copy = create_with(connection, employee_id, original.title, until_then, now)
+    both = sessions.update().where(sessions.c.id.in_((session_id, copy.id)))
+    connection.execute(both.values(family=original.family or session_id))
+    copies = messages.in_rounds(connection, copy.id, 0, copy.rounds)
+    ids = {old.id: new.id for old, new in zip(until_then, copies, strict=True)}
+    contexts.copy(connection, session_id, copy.id, ids)
+    return get(connection, employee_id, copy.id)
+
+
+def other_branches(connection: Connection, conversation: Conversation) -> tuple[str, ...]:
+    if conversation.family is None:
+        return ()
+    family = select(sessions.c.id).filter_by(family=conversation.family)
+    return tuple(connection.scalars(family.where(sessions.c.id != conversation.id)))
 
 
 def rename(connection: Connection, employee_id: str, session_id: str, title: str) -> Conversation:

@@ -1,7 +1,7 @@
 """The two transactions of a turn: one admits the question, one stores what came of it."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from hashlib import sha256
@@ -47,6 +47,8 @@ class Admitted:
     """The conversation's newest message before this one."""
     erasures: int
     remembered: Remembered
+    left_behind: tuple[str, ...] = ()
+    """The conversation's other branches, which it must not recall."""
 
 
 @dataclass(frozen=True)
@@ -57,13 +59,24 @@ class Repeated:
     answer: Message | None
 
 
+Admit = Callable[[Connection, Question, Allowance, timedelta, datetime], Admitted | Repeated]
+
+
 def admit(
-    connection: Connection, asked: Question, allowed: Allowance, lease_for: timedelta, now: datetime
+    connection: Connection,
+    asked: Question,
+    allowed: Allowance,
+    lease_for: timedelta,
+    now: datetime,
+    again: Message | None = None,
 ) -> Admitted | Repeated:
-    """An unknown conversation, or someone else's, starts a new one. A refusal stores nothing."""
+    """An unknown conversation, or someone else's, starts a new one. A refusal stores nothing.
+
+    `again` is the stored question that this one repeats, where no key says so.
+    """
     who, key = asked.employee_id, asked.request_key
     owner = owners.lock(connection, who, now)
-    question = messages.with_key(connection, key) if key else None
+    question = again or (messages.with_key(connection, key) if key else None)
     session_id = question.session_id if question else asked.session_id
     conversation = conversations.find(connection, who, session_id) if session_id else None
 
@@ -82,6 +95,8 @@ def admit(
             raise Conflict("retry_too_late")
     elif conversation and conversation.running(now):
         raise Conflict("conversation_busy")
+    if conversation and conversation.lease_until and lease_for:
+        raise leases.Lapsed(conversation.id, conversation.lease_until)
 
     owners.count_message(connection, owner, allowed, now)
     conversation = conversation or conversations.create(connection, who, asked.text, now)
@@ -103,7 +118,11 @@ def admit(
         },
     )
     remembered = contexts.load(connection, conversation.id)
-    return Admitted(who, question, lease, conversation.last_message_id, owner.erasures, remembered)
+    previous, others = (
+        conversation.last_message_id,
+        conversations.other_branches(connection, conversation),
+    )
+    return Admitted(who, question, lease, previous, owner.erasures, remembered, others)
 
 
 def holds_lease(connection: Connection, turn: Admitted) -> bool:
@@ -138,6 +157,26 @@ def store_answer(
     if memory_due:
         backlog.mark(connection, session_id, now)
     return stored
+
+
+def store_answer_once(
+    connection: Connection,
+    turn: Admitted,
+    answer: Message,
+    spent: Sequence[Spend],
+    memory_due: bool,
+    now: datetime,
+) -> Message | None:
+    """For a second attempt: the first may have committed, and lost only its acknowledgement."""
+    owners.lock(connection, turn.employee_id, now)
+    for row in messages.in_rounds(connection, answer.session_id, answer.round - 1, answer.round):
+        if (row.role, row.content, row.created_at) == (
+            answer.role,
+            answer.content,
+            answer.created_at,
+        ):
+            return row
+    return store_answer(connection, turn, answer, spent, memory_due, now)
 
 
 def store_failure(

@@ -27,6 +27,8 @@ class Query:
     budget: int
     erasures: int
     """The owner's count of deletions. When it rises, their index is built again."""
+    left_behind: tuple[str, ...] = ()
+    """Conversations that nothing is recalled from."""
 
 
 @dataclass(frozen=True, slots=True)

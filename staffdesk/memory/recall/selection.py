@@ -12,6 +12,7 @@ from staffdesk.memory.recall.question import Question
 from staffdesk.memory.recall.ranking import Mask, Match, Scores, match, odds
 
 _ROUTINE = 3  # the time of asking from which a question is a habit, not a search of the past
+_ECHO = 0.7  # the share of their terms that two askings of one question have in common
 _GLANCE_TOKENS = 400  # for a message that is probably not about the past
 _RELATED = 0.2  # the share of a question that a related piece holds
 _ALIKE = 3.0  # standard deviations at which an embedding stands out
@@ -33,6 +34,8 @@ def select(
     here = table["session"] == history.sessions.get(query.session_id, -1)
     shown = earlier & here & (table["round"] > query.kept_round)
     allowed = earlier & ~shown
+    for branch in query.left_behind:
+        allowed &= table["session"] != history.sessions.get(branch, -1)
     if not question.looks_back:
         allowed &= table["user"] | ~table["looked_up"]  # what a tool said, it can say afresh
     if not allowed.any():
@@ -43,12 +46,13 @@ def select(
     if in_view > 0.6 and beyond < 0.7 * in_view:
         return []
 
-    budget = query.budget
-    if _is_routine(history, query) or _is_lookup(history, question, matched, allowed):
+    echoes = _echoes(history, question, matched)
+    routine = _is_routine(history, query) or echoes.sum() + 1 >= _ROUTINE
+    if not question.looks_back and (routine or _is_lookup(history, matched, allowed)):
         allowed &= table["told"] & (table["wording"] != cues.wording(query.text.casefold()))
     elif _searches_the_past(question, matched, beyond, likeness):
         total, tied = odds(history, question, matched, likeness)
-        return _pack(history, query, total, allowed & tied, shown, budget)
+        return _pack(history, query, total, allowed & tied, shown, query.budget)
     related = matched.cover >= _RELATED
     if likeness is not None:
         related |= likeness >= _ALIKE
@@ -56,7 +60,7 @@ def select(
         return []
     total, _ = odds(history, question, matched, likeness)
     return _pack(
-        history, query, total, allowed & telling & related, shown, min(budget, _GLANCE_TOKENS)
+        history, query, total, allowed & telling & related, shown, min(query.budget, _GLANCE_TOKENS)
     )
 
 
@@ -65,12 +69,22 @@ def _is_routine(history: History, query: Query) -> bool:
     return history.times_said[cues.wording(text)] >= _ROUTINE and not cues.looks_back(text)
 
 
-def _is_lookup(history: History, question: Question, matched: Match, allowed: Mask) -> bool:
+def _echoes(history: History, question: Question, matched: Match) -> Mask:
+    """The user's earlier requests in nearly the same words."""
+    table = history.table()
+    shared = np.bincount(matched.found.document, minlength=len(table))
+    alike = shared >= _ECHO * np.maximum(table["terms"], len(question.terms))
+    alike &= matched.cover >= 0.9 * matched.known  # not if it now names something else
+    echoes: Mask = alike & table["user"] & table["asks"]
+    return echoes
+
+
+def _is_lookup(history: History, matched: Match, allowed: Mask) -> bool:
     """Whether it is most like something that tools answered before."""
     table = history.table()
     asked = _best(matched.cover, table["looked_up"])
     told = _best(matched.cover, allowed & table["told"] & ~table["looked_up"])
-    return not question.looks_back and asked > max(0.6 * matched.known, 1.5 * told)
+    return asked > max(0.6 * matched.known, 1.5 * told)
 
 
 def _searches_the_past(

@@ -44,9 +44,11 @@ sessions = Table(
     Column("lease", Key(32)),
     Column("lease_until", Moment),
     Column("stop_requested", Boolean, nullable=False),
+    Column("family", Key(36)),  # shared by the branches of one conversation
     Column("created_at", Moment, nullable=False),
     Column("updated_at", Moment, nullable=False),
     Index(None, "employee_id", "updated_at"),
+    Index(None, "family"),
 )
 
 messages = Table(
