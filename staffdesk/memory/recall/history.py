@@ -39,6 +39,7 @@ _COLUMNS = np.dtype(
         ("looked_up", "?"),  # in a round that was answered with tools
         ("about_self", "?"),
         ("names_a_time", "?"),
+        ("terms", "i4"),  # distinct ones
         ("new_terms", "f4"),
         ("fresh_share", "f4"),
         ("filler", "?"),  # repeats what was lately said, as "OK" does
@@ -97,8 +98,8 @@ class History:
                 )
             added = self._table[start:size]
             added[:] = self._untabled
-            distinct, fresh, added["new_terms"] = self.index.novelty((0, _LATELY, _LONG))
-            added["fresh_share"] = fresh / (distinct + 1)
+            added["terms"], fresh, added["new_terms"] = self.index.novelty((0, _LATELY, _LONG))
+            added["fresh_share"] = fresh / (added["terms"] + 1)
             added["filler"] = (added["fresh_share"] < 0.1) | ((fresh < 2) & ~added["user"])
             self._table["looked_up"][self._looked_up] = True
             self._untabled, self._looked_up, self._places = [], [], None
@@ -133,7 +134,7 @@ class History:
                 row.tokens * len(text) / len(row.content),
                 self.headings.setdefault(label, len(self.headings)) if label else -1,
                 *(user, asks, only_asks, told, row.used_tools),
-                *(cues.about_self(folded), cues.names_a_time(folded, terms), 0, 0, False),
+                *(cues.about_self(folded), cues.names_a_time(folded, terms), 0, 0, 0, False),
             )
         )
         return told

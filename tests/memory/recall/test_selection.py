@@ -162,3 +162,12 @@ async def test_any_best_few_passages_cost_no_more_than_they_say_and_fit_the_budg
         for language in ("en", "zh"):
             assert count_tokens(quote(few, desk.zone, language)) <= sum(p.tokens for p in few)
     assert recalled > 100
+
+
+async def test_the_same_question_about_something_else_is_not_routine(desk):
+    desk.say("海燕那边换人了吗？", "孙倩接手了海燕。")
+    desk.chatter()
+    for project in ("星河", "北斗", "青松", "白杨"):
+        desk.say(f"我们部门今年那个{project}项目现在的总负责人是谁？")
+    found = await desk.ask("我们部门今年那个海燕项目现在的总负责人是谁？", session="b")
+    assert "孙倩接手了海燕。" in found

@@ -1,9 +1,11 @@
 import asyncio
+from datetime import UTC, datetime
 
 from langchain_core.embeddings import Embeddings
 from sqlalchemy import delete, event, func, select, update
 
 from staffdesk.memory.recall import Recall
+from staffdesk.persistence import owners
 from staffdesk.persistence.archive import messages_after
 from staffdesk.persistence.tables.chat import messages, sessions
 from staffdesk.persistence.tables.recall import vectors
@@ -115,3 +117,12 @@ async def test_a_failing_embedding_model_fails_no_turn_and_leaks_no_text(desk, c
     assert (await desk.ask(QUESTION))[0] == CODE
     assert "RuntimeError" in caplog.text
     assert "locker" not in caplog.text
+
+
+async def test_warming_indexes_whoever_was_active_last(desk):
+    desk.say(CODE)
+    with desk.database.writing() as connection:
+        owners.lock(connection, "E1", datetime.now(UTC))
+    await desk.recall.warm()
+    assert desk.recall.nbytes > 0
+    assert await desk.ask(QUESTION, session="b") == [CODE]
