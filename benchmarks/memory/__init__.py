@@ -1,0 +1,1 @@
+"""What memory keeps, and what it costs. Run `python -m benchmarks.memory --help`."""
