@@ -17,6 +17,7 @@ from staffdesk.api import (
     leave,
     mcp,
     memory,
+    page,
     signin,
     signin_sso,
 )
@@ -48,5 +49,6 @@ def create_app(build: Callable[[], Assistant] = Assistant) -> FastAPI:
         app.include_router(area.router)
     for area in (signin, signin_sso, admin):
         app.include_router(area.router)
+    app.router.routes.extend(page.routes())  # last, so that no API request is matched against them
     app.add_middleware(ListedOrigins)
     return app
