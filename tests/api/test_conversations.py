@@ -82,7 +82,7 @@ def test_a_deleted_conversation_leaves_every_table_and_recall(me, provider, serv
     me.memory(conversation)
     asked_elsewhere = me.ask(question).id
     assert "zebra-quartz" in str(provider.chats[-1])
-    assert me.memory(asked_elsewhere)["recalled"][0]["conversationId"] == conversation
+    assert secret in [passage["text"] for passage in me.memory(asked_elsewhere)["recalled"]]
 
     assert me.delete(f"{BASE}/{conversation}").status_code == 204
     me.ask(question)

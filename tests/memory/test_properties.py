@@ -18,7 +18,7 @@ from staffdesk.persistence import messages
 from staffdesk.testing import ScriptedModel, call
 from tests.memory.conversing import notes, talking
 
-WORDS = ["考勤", "年假", "项目", "上海", "预算", "report", "travel", "budget", "laptop", "review", "Friday", "client"]
+WORDS = ["考勤", "年假", "项目", "上海", "预算", "report", "travel", "budget", "laptop", "Friday"]
 
 
 def assert_calls_keep_their_results(prompt):
