@@ -50,5 +50,6 @@ def run_server(settings: "Settings", host: str, port: int, workers: int) -> None
 def server_options(settings: "Settings") -> dict[str, Any]:
     return {
         "access_log": False,  # a query string may hold the words of a search
-        "timeout_graceful_shutdown": int(settings.shutdown_seconds),
+        "timeout_graceful_shutdown": int(settings.shutdown_seconds) + 4,  # for the last events
+        "timeout_worker_healthcheck": 60,  # a worker that is busy importing is not dead
     }

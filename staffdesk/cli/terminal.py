@@ -6,7 +6,6 @@ import signal
 import sys
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import partial
 from threading import Thread
 
 from rich.console import Console
@@ -82,8 +81,7 @@ class Terminal:
         turn = await self._assistant.turns.start(self._person, message, self._conversation)
         self._conversation = turn.conversation_id
         loop, events = asyncio.get_running_loop(), list[Event]()
-        stop = partial(self._assistant.turns.stop_here, turn.conversation_id)
-        before = signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(stop))
+        before = signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(turn.stop))
         try:
             with self._aside.status(say(language_of(message), "terminal.working")) as spinner:
                 async for event in turn:

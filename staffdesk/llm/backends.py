@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Any, Protocol, cast
 
+import openai
 from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.runnables import Runnable
@@ -14,7 +15,7 @@ from langchain_openai.chat_models.base import BaseChatOpenAI
 from langgraph.constants import TAG_NOSTREAM
 
 from staffdesk.llm.calls import Request
-from staffdesk.llm.failures import ModelFailure, refusal
+from staffdesk.llm.failures import ModelFailure, failure_of, refusal
 from staffdesk.llm.incoming import Incoming
 from staffdesk.llm.providers import Profile
 
@@ -38,12 +39,24 @@ class LeanBackend:
         self.name = model.model_name
         self._create = model.root_async_client.chat.completions.with_streaming_response.create
         self._profile = profile
+        self._unwanted: frozenset[str] = frozenset()
 
     async def stream(self, request: Request, incoming: Incoming) -> None:
+        """An option that the provider refuses by name is left out, from then on."""
+        body = {k: v for k, v in self._body(request).items() if k not in self._unwanted}
+        try:
+            await self._send(body, incoming)
+        except openai.APIStatusError as error:
+            optional = body.keys() & {*self._profile.body, "stream_options", "tool_choice"}
+            named = {option for option in optional if option in str(error)}
+            if not named or failure_of(error).code != "model_rejected":
+                raise
+            await self._send({k: v for k, v in body.items() if k not in named}, incoming)
+            self._unwanted |= named
+
+    async def _send(self, body: dict[str, object], incoming: Incoming) -> None:
         # In `extra_body`, messages and tools are sent as they are; the SDK does not walk them.
-        call = self._create(
-            model=self.name, messages=(), stream=True, extra_body=self._body(request)
-        )
+        call = self._create(model=self.name, messages=(), stream=True, extra_body=body)
         async with call as response:
             rest = b""
             async for received in response.iter_bytes():
@@ -93,7 +106,8 @@ def _read(line: bytes, incoming: Incoming) -> None:
             incoming.add_call(
                 call.get("index"), call.get("id"), function.get("name"), function.get("arguments")
             )
-        incoming.finish_reason = choice.get("finish_reason") or incoming.finish_reason
+        if reason := choice.get("finish_reason"):
+            incoming.finish(reason)
     if (usage := chunk.get("usage")) and usage.get("prompt_tokens"):
         cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
         incoming.usage = (usage["prompt_tokens"], cached, usage.get("completion_tokens") or 0)
@@ -114,7 +128,7 @@ class LangChainBackend:
             async for chunk in chunks:
                 _take(chunk, incoming)
         if not isinstance(self._model, BaseChatOpenAI):  # others need not give a reason
-            incoming.finish_reason = incoming.finish_reason or "stop"
+            incoming.finish(incoming.finish_reason or "stop")
 
     def _bound(self, request: Request) -> Runnable[LanguageModelInput, Any]:
         if not request.tools:
@@ -146,7 +160,7 @@ def _take(chunk: AIMessage, incoming: Incoming) -> None:
             incoming.add_call(index, *call)
     about = chunk.response_metadata
     if reason := about.get("finish_reason") or about.get("stop_reason") or about.get("done_reason"):
-        incoming.finish_reason = str(reason).lower()
+        incoming.finish(str(reason).lower())
     if usage := chunk.usage_metadata:
         prompt, cached, completion = incoming.usage or (0, 0, 0)
         incoming.usage = (

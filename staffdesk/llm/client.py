@@ -4,8 +4,9 @@ import asyncio
 import logging
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from time import monotonic
 
 import orjson
 
@@ -22,6 +23,9 @@ logger = logging.getLogger(__name__)
 _ATTEMPTS = 4
 _FIRST_WAIT_SECONDS = 0.4
 _LONGEST_WAIT_SECONDS = 30  # a longer Retry-After is reported rather than waited out
+_SLOW_FAILURE_SECONDS = 8
+_REST_SECONDS = 60  # of a model that was slow to fail, while another can take its calls
+_TRAILER_SECONDS = 3  # for the usage, which follows a finished reply
 _CACHED_SHARE = Decimal("0.2")
 
 
@@ -48,6 +52,7 @@ class ModelClient:
     """Seconds of silence before the reply starts; half as long once it has."""
     prices: Prices | None = None
     right_of_way: RightOfWay | None = None
+    _resting_until: dict[int, float] = field(default_factory=dict, init=False, repr=False)
 
     async def call(
         self, request: Request, spent: list[Spend], on_text: Callable[[str], None] = _ignore
@@ -63,12 +68,13 @@ class ModelClient:
     async def _call(
         self, request: Request, spent: list[Spend], on_text: Callable[[str], None]
     ) -> Reply:
-        queue = list(self.backends)
+        began = monotonic()
+        queue = sorted(self.backends, key=lambda b: self._resting_until.get(id(b), 0) > began)
         attempt = 0
         while True:
             attempt += 1
             watch = _Watch(self.timeout)
-            incoming = Incoming(on_text, watch.progress)
+            incoming = Incoming(on_text, watch.progress, watch.finishing)
             try:
                 return await self._attempt(queue[0], request, incoming, watch, spent)
             except ModelFailure as failure:
@@ -84,6 +90,11 @@ class ModelClient:
                 if failure.passing and attempt < attempts and wait <= _LONGEST_WAIT_SECONDS:
                     await asyncio.sleep(wait)
                 elif queue[1:] and not failure.of_the_prompt:
+                    if (
+                        failure.code == "model_stalled"
+                        or monotonic() > began + _SLOW_FAILURE_SECONDS
+                    ):
+                        self._resting_until[id(queue[0])] = monotonic() + _REST_SECONDS
                     queue, attempt = queue[1:], 0
                 else:
                     raise
@@ -98,8 +109,7 @@ class ModelClient:
     ) -> Reply:
         fault: str | None = "cancelled"
         try:
-            async with watch.deadline:
-                await backend.stream(request, incoming)
+            await _receive(backend, request, incoming, watch)
             reply, fault = incoming.reply(), None
             return reply
         except Exception as error:
@@ -140,8 +150,27 @@ class _Watch:
             self._move_at = now + self._silence / 10
             self.deadline.reschedule(self._move_at + self._silence)
 
+    def finishing(self) -> None:
+        if not self.deadline.expired():
+            self._move_at = 0
+            self.deadline.reschedule(self._now() + _TRAILER_SECONDS)
+
     def elapsed_ms(self) -> int:
         return round((self._now() - self._started) * 1000)
+
+
+async def _receive(backend: Backend, request: Request, incoming: Incoming, watch: _Watch) -> None:
+    """Once the model has finished, a connection that breaks or stays open costs only the usage."""
+    try:
+        async with watch.deadline:
+            await backend.stream(request, incoming)
+    except Exception as error:
+        code = failure_of(error).code
+        if incoming.finish_reason and code in ("model_stalled", "model_unreachable"):
+            return
+        if incoming.said and code == "model_unreachable":
+            raise ModelFailure("model_cut_off") from None
+        raise
 
 
 def _estimate(request: Request, incoming: Incoming) -> tuple[int, int, int]:

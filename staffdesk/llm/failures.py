@@ -28,39 +28,66 @@ class ModelFailure(Unavailable):
         """Whether the cause is in what was sent, so that no other time or model would help."""
         return self.code in ("model_too_long", "model_moderation", "model_rejected")
 
+    @property
+    def of_the_service(self) -> bool:
+        """Whether any other prompt would have failed as well."""
+        return self.code in (
+            *("model_key", "model_quota", "model_missing"),
+            *("model_busy", "model_unreachable"),
+        )
+
 
 @dataclass(frozen=True)
 class _Sign:
     code: str
     statuses: tuple[int, ...] = ()
-    wording: str | None = None
+    wordings: tuple[str, ...] = ()
+
+    def fits(self, status: int | None, body: str) -> bool:
+        return status in self.statuses or any(re.search(w, body, re.I) for w in self.wordings)
 
 
 # The first match wins. Wording comes first, since providers share few statuses among many causes.
 _SIGNS = (
     _Sign(
         "model_moderation",
-        wording="data_?inspection_?failed|content_filter|content_policy|content exists risk",
+        wordings=(
+            "data_?inspection_?failed|may contain inappropriate content",  # DashScope
+            "content_?filter|content_policy",  # OpenAI, Azure, Kimi
+            "content exists risk",  # DeepSeek
+            r"code\W+1301\b",  # GLM
+        ),
     ),
     _Sign(
         "model_too_long",
-        statuses=(413,),
-        wording="range of input length|context[ _](length|size|window)|(prompt|input) is too long"
-        "|input too long|maximum model length",
+        (413,),
+        (
+            "range of input length",  # DashScope
+            "context[ _](length|size|window)|maximum (model|prompt) length",  # most others
+            "(prompt|input) (is )?too long|input token count.*exceeds|reduce the length of the",
+            r"exceeded model token limit|code\W+1261\b",  # Kimi, GLM
+        ),
     ),
-    # DashScope's "Allocated quota exceeded" is a limit on tokens a minute, and passes.
-    _Sign("model_busy", wording=r"(?<!free )allocated quota exceeded|throttling\.ratequota"),
     _Sign(
         "model_quota",
-        statuses=(402,),
-        wording="insufficient[ _](quota|balance)|arrearage|freetieronly|free allocated quota",
+        wordings=(
+            "arrearage|billoverdue|freetieronly|commoditynotpurchased",  # DashScope
+            "(free|hour|week|month) allocated quota",
+        ),
     ),
-    _Sign("model_key", statuses=(401, 403)),
-    _Sign("model_missing", statuses=(404,)),
-    _Sign("model_busy", statuses=(429,)),
-    _Sign("model_rejected", statuses=(400, 405, 415, 422)),
+    # DashScope words its limit on tokens a minute as OpenAI does a spent account. It passes.
+    _Sign("model_busy", wordings=(r"allocated quota exceeded|#token-limit|throttling\.",)),
+    _Sign(
+        "model_quota",
+        (402,),
+        ("insufficient[ _](quota|balance)|exceeded_current_quota", r"code\W+1113\b"),
+    ),
+    _Sign("model_key", (401, 403)),
+    _Sign("model_missing", (404,), ("model_not_found|model not exist",)),
+    _Sign("model_busy", (429,)),
+    _Sign("model_rejected", (400, 405, 415, 422)),
 )
-_STATED_LIMIT = re.compile(r"(?:\[1, ?|context length is |context size \(|n_ctx\W+)(\d+)")
+_STATED_LIMIT = re.compile(r"(?:\[1, ?|length is |context size \(|n_ctx\W+|token limit: )(\d+)")
 
 
 def failure_of(error: Exception) -> ModelFailure:
@@ -72,14 +99,16 @@ def failure_of(error: Exception) -> ModelFailure:
         return ModelFailure("model_unreachable")
     failure = refusal(getattr(error, "status_code", None), f"{error} {getattr(error, 'body', '')}")
     if isinstance(error, openai.APIStatusError):
-        failure.retry_after = _seconds(error.response.headers.get("retry-after"))
+        headers = error.response.headers
+        milliseconds = _seconds(headers.get("retry-after-ms")) or 0  # OpenAI and Azure
+        failure.retry_after = milliseconds / 1000 or _seconds(headers.get("retry-after"))
     return failure
 
 
 def refusal(status: int | None, body: str) -> ModelFailure:
     """An error that the provider sent, as a response or inside a stream."""
     for sign in _SIGNS:
-        if status in sign.statuses or (sign.wording and re.search(sign.wording, body, re.I)):
+        if sign.fits(status, body):
             failure = ModelFailure(sign.code)
             if stated := _STATED_LIMIT.search(body):
                 failure.context_tokens = int(stated[1])

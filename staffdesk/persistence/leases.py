@@ -11,11 +11,23 @@ from staffdesk.persistence.tables.chat import sessions
 FREE = {"lease": None, "lease_until": None, "stop_requested": False}
 
 
+class Lapsed(Exception):
+    """Its holder has died, or only could not write: the database was away, or locked."""
+
+    def __init__(self, session_id: str, until: datetime) -> None:
+        self.session_id, self.until = session_id, until
+
+
+def take_back(connection: Connection, lapsed: Lapsed) -> None:
+    """Unless its holder has renewed it since."""
+    unrenewed = sessions.update().filter_by(id=lapsed.session_id, lease_until=lapsed.until)
+    connection.execute(unrenewed, FREE)
+
+
 def renew(connection: Connection, held: Mapping[str, str], until: datetime) -> None:
     """`held` maps each lease to its conversation."""
-    for lease, session_id in sorted(held.items(), key=lambda item: item[1]):  # one lock order
-        mine = sessions.update().filter_by(id=session_id, lease=lease)
-        connection.execute(mine, {"lease_until": until})
+    mine = sessions.c.id.in_(held.values()) & sessions.c.lease.in_(held)
+    connection.execute(sessions.update().where(mine), {"lease_until": until})
 
 
 def still_wanted(connection: Connection, held: Mapping[str, str]) -> set[str]:
@@ -27,11 +39,11 @@ def still_wanted(connection: Connection, held: Mapping[str, str]) -> set[str]:
 
 
 def request_stop(connection: Connection, employee_id: str, session_id: str, now: datetime) -> bool:
-    """Whether a turn was running."""
-    if not conversations.get(connection, employee_id, session_id).running(now):
-        return False
-    running = sessions.update().where(sessions.c.id == session_id, sessions.c.lease.is_not(None))
-    return connection.execute(running.values(stop_requested=True)).rowcount == 1
+    """Whether a turn was running. The holder of a lapsed lease is told too, if it lives."""
+    conversation = conversations.get(connection, employee_id, session_id)
+    held = sessions.update().where(sessions.c.id == session_id, sessions.c.lease.is_not(None))
+    told = connection.execute(held.values(stop_requested=True)).rowcount == 1
+    return told and conversation.running(now)
 
 
 def release(connection: Connection, session_id: str, lease: str) -> None:

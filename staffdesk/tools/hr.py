@@ -20,7 +20,7 @@ from staffdesk.tools.caller import Caller, SignedIn
 
 
 def hr_tools(desk: Desk) -> list[BaseTool]:
-    """The functions block; `ainvoke` runs each call in one thread."""
+    """The functions block; the toolbox runs each call in a thread."""
 
     def by(caller: Caller) -> Enquiry:
         return Enquiry.of(desk, caller.employee_id, caller.now, caller.language)

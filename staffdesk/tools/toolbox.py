@@ -15,9 +15,12 @@ from pydantic import ValidationError
 
 from staffdesk.errors import Invalid, StaffdeskError, Unavailable
 from staffdesk.llm.tokens import count_tokens
+from staffdesk.tools.blocking import Unblocked
 from staffdesk.tools.caller import Caller
 
 logger = logging.getLogger(__name__)
+
+_LONGEST_RESULT = 200_000  # characters that are streamed and stored; a prompt takes fewer
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Toolbox:
         self.schemas = [_schema(tool) for tool in tools]
         self.schema_tokens = count_tokens(compact_json(self.schemas))
         self._tools = {tool.name: tool for tool in tools}
+        self._runners = {tool.name: Unblocked(tool) for tool in tools}
         self._accepted = {tool.name: set(tool.args) - {"caller"} for tool in tools}
         self._signed = {t.name for t in tools if "caller" in get_fields(t.get_input_schema())}
         self._timeout = timeout
@@ -43,7 +47,10 @@ class Toolbox:
         try:
             async with asyncio.timeout(self._timeout):
                 value = await self._invoke(name, arguments, caller)
-            return ToolResult(compact_json(value if isinstance(value, dict) else {"result": value}))
+            text = compact_json(value if isinstance(value, dict) else {"result": value})
+            if len(text) > _LONGEST_RESULT:
+                text = compact_json({"cut_off": True, "start": text[:_LONGEST_RESULT]})
+            return ToolResult(text)
         except StaffdeskError as error:
             return ToolResult.refusal(error, caller)
         except TimeoutError:
@@ -67,7 +74,7 @@ class Toolbox:
             given["caller"] = caller
         tool = self._tools[name]
         try:
-            return await tool.ainvoke(given)
+            return await self._runners[name](given)
         except ValidationError as error:
             if error.title != tool.get_input_schema().__name__:
                 raise
