@@ -40,6 +40,10 @@ _LOOKING_BACK = re.compile(
     r"|[说提聊问讲]过|提到|聊了|讨论[过了]|记得|你(?:说|推荐|建议|教|给)[我的]"
     r"|(?:之前|以前|先前|上次|上回|刚才|当时|昨天).{0,5}(?:[说问查提讲聊]|告诉|推荐|建议)"
 )
+_THE_START = re.compile(
+    r"\b(?:first (?:question|message|thing)|at the (?:very )?(?:start|beginning))\b"
+    r"|[最一]开始|最初|第一(?:个问题|句话|条消息|轮)"
+)
 _HEADING = re.compile(r"([^\W\d]{1,20})(?: \w{1,20})?[:：]")
 _ZH_GRAMMAR = re.compile(
     f"什么时候|为什么|哪[里儿个些家种]|{_ZH_ASKING}|请问|一下|[的了呢吧啊是我你您]"
@@ -89,6 +93,10 @@ def looks_back(text: str) -> bool:
     return _LOOKING_BACK.search(text) is not None
 
 
+def about_the_start(text: str) -> bool:
+    return _THE_START.search(text) is not None
+
+
 def heading(text: str) -> str | None:
     """The term of a label in front: a subject ("Budget: ...") or a quoted speaker's name."""
     label = _HEADING.match(text)
@@ -97,9 +105,8 @@ def heading(text: str) -> str | None:
 
 def wording(text: str) -> int:
     """Equal for texts that differ only in numbers, punctuation and particles."""
-    if text.isascii():  # the same, ten times as fast
-        return hash(text.translate(_NOT_LETTERS))
-    return hash(_NOT_WORDING.sub("", text))
+    letters = text.translate(_NOT_LETTERS) if text.isascii() else _NOT_WORDING.sub("", text)
+    return hash(letters or text)  # bare numbers have no wording in common
 
 
 def indexed_terms(text: str) -> list[str]:

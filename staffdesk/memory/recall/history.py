@@ -63,7 +63,7 @@ class History:
         self.sessions: dict[str, int] = {}
         self.headings: dict[str, int] = {}
         self.times_said: Counter[int] = Counter()  # by the user, for each wording
-        self.latest: dict[str | int, int] = {}  # the newest piece with each text and wording
+        self.latest: dict[int, int] = {}  # the newest piece with each wording
         self.has_told = False
         self._characters = 0
         self._table = np.zeros(0, _COLUMNS)
@@ -124,7 +124,7 @@ class History:
             told = not asks or any(map(cues.about_self, stated))
             only_asks = asks and not stated
             self.times_said[wording] += 1
-        self.latest[text] = self.latest[wording] = self.index.add(terms)
+        self.latest[wording] = self.index.add(terms)
         self.pieces.append(Piece(row, text, wording))
         self._characters += len(text) * (1 if text is row.content else 2)
         self._untabled.append(

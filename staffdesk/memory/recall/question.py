@@ -20,6 +20,7 @@ class Question:
     looks_back: bool
     about_self: bool
     about_assistant: bool
+    about_the_start: bool
     period: tuple[float, float] | None
     """The days that it names, as timestamps."""
 
@@ -31,14 +32,14 @@ class Question:
         if (days := named_days(text, now.date())) and 1970 < days[0].year <= now.year:
             start, end = (datetime.combine(day, time(), now.tzinfo).timestamp() for day in days)
             period = start, end + DAY
-        looks_back = cues.looks_back(text)
         return cls(
             text=message,
             terms=cues.sought_terms(text),
             asks=cues.asks(text),
             asks_when=cues.asks_when(text),
-            looks_back=looks_back,
+            looks_back=cues.looks_back(text),
             about_self=cues.about_self(text),
             about_assistant=cues.about_listener(text),
+            about_the_start=cues.about_the_start(text),
             period=period,
         )

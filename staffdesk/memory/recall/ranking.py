@@ -82,7 +82,8 @@ def odds(
     if question.asks_when:
         total += 1.8 * table["names_a_time"]
     tied = (direct > 0) | (spoken & ((wide > 0) | matched.headed))
-    tied |= own & (table["new_terms"] > 2)  # a paraphrase may share no word with it
+    # A paraphrase may share no word with a short remark of the user's own.
+    tied |= own & (table["new_terms"] > 2) & (table["tokens"] < 80)
     if question.period:
         start, end = question.period
         since = table["time"] >= start

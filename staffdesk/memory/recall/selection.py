@@ -1,13 +1,11 @@
-"""Whether a message needs recall, how much, and which pieces fill that room. No I/O."""
-
-from collections import Counter
-from datetime import date
+"""Whether a message needs recall, how much, and from which pieces. No I/O."""
 
 import numpy as np
 
 from staffdesk.memory.recall import cues
 from staffdesk.memory.recall.history import History
-from staffdesk.memory.recall.passages import DATE_TOKENS, Passage, Query, line_tokens
+from staffdesk.memory.recall.packing import best_first, pack
+from staffdesk.memory.recall.passages import Passage, Query
 from staffdesk.memory.recall.question import Question
 from staffdesk.memory.recall.ranking import Mask, Match, Scores, match, odds
 
@@ -16,9 +14,7 @@ _ECHO = 0.7  # the share of their terms that two askings of one question have in
 _GLANCE_TOKENS = 400  # for a message that is probably not about the past
 _RELATED = 0.2  # the share of a question that a related piece holds
 _ALIKE = 3.0  # standard deviations at which an embedding stands out
-_LONG_ODDS = 8.0  # log-odds behind the best piece at which one is no longer worth its tokens
-_VARIANTS = 3  # of one wording with other numbers, which may be corrections
-_CANDIDATES = 300
+_OPENING_ROUNDS = 2
 
 
 def is_idle(history: History, query: Query) -> bool:
@@ -41,27 +37,35 @@ def select(
     if not allowed.any():
         return []
     matched = match(history, question, earlier)
-    telling = ~table["only_asks"]
-    in_view, beyond = (_best(matched.cover, among & telling) for among in (shown, allowed))
-    if in_view > 0.6 and beyond < 0.7 * in_view:
+    if _window_answers(history, matched, shown, allowed):
         return []
 
-    echoes = _echoes(history, question, matched)
-    routine = _is_routine(history, query) or echoes.sum() + 1 >= _ROUTINE
+    routine = _is_routine(history, query) or _echoes(history, question, matched) + 1 >= _ROUTINE
     if not question.looks_back and (routine or _is_lookup(history, matched, allowed)):
         allowed &= table["told"] & (table["wording"] != cues.wording(query.text.casefold()))
-    elif _searches_the_past(question, matched, beyond, likeness):
-        total, tied = odds(history, question, matched, likeness)
-        return _pack(history, query, total, allowed & tied, shown, query.budget)
-    related = matched.cover >= _RELATED
-    if likeness is not None:
-        related |= likeness >= _ALIKE
-    if not (allowed & telling & related).any():
-        return []
-    total, _ = odds(history, question, matched, likeness)
-    return _pack(
-        history, query, total, allowed & telling & related, shown, min(query.budget, _GLANCE_TOKENS)
-    )
+        searching = False
+    else:
+        searching = _searches_the_past(history, question, matched, allowed, likeness)
+    if not searching:
+        alike = likeness is not None and likeness >= _ALIKE
+        allowed &= ~table["only_asks"] & ((matched.cover >= _RELATED) | alike)
+        if not allowed.any():
+            return []
+
+    total, tied = odds(history, question, matched, likeness)
+    if question.about_the_start:
+        opening = here & (table["round"] <= _OPENING_ROUNDS)
+        total, tied = total + 5.0 * opening, tied | opening
+    numbers = best_first(history, total, allowed & tied, matched.score > 0)
+    budget = query.budget if searching else min(query.budget, _GLANCE_TOKENS)
+    return pack(history, query, numbers, shown, budget)
+
+
+def _window_answers(history: History, matched: Match, shown: Mask, allowed: Mask) -> bool:
+    """Whether the window holds most of the question, and nothing earlier comes close."""
+    table = history.table()
+    in_view = _best(matched.cover, shown & ~table["asks"] & table["told"])
+    return in_view > 0.6 and _best(matched.cover, allowed & ~table["only_asks"]) < 0.7 * in_view
 
 
 def _is_routine(history: History, query: Query) -> bool:
@@ -69,14 +73,13 @@ def _is_routine(history: History, query: Query) -> bool:
     return history.times_said[cues.wording(text)] >= _ROUTINE and not cues.looks_back(text)
 
 
-def _echoes(history: History, question: Question, matched: Match) -> Mask:
-    """The user's earlier requests in nearly the same words."""
+def _echoes(history: History, question: Question, matched: Match) -> int:
+    """How often the user has asked it before, in nearly the same words."""
     table = history.table()
     shared = np.bincount(matched.found.document, minlength=len(table))
     alike = shared >= _ECHO * np.maximum(table["terms"], len(question.terms))
     alike &= matched.cover >= 0.9 * matched.known  # not if it now names something else
-    echoes: Mask = alike & table["user"] & table["asks"]
-    return echoes
+    return int((alike & table["user"] & table["asks"]).sum())
 
 
 def _is_lookup(history: History, matched: Match, allowed: Mask) -> bool:
@@ -88,8 +91,10 @@ def _is_lookup(history: History, matched: Match, allowed: Mask) -> bool:
 
 
 def _searches_the_past(
-    question: Question, matched: Match, cover: float, likeness: Scores | None
+    history: History, question: Question, matched: Match, allowed: Mask, likeness: Scores | None
 ) -> bool:
+    table = history.table()
+    cover = _best(matched.cover, allowed & (table["told"] | ~table["user"]))
     personal = question.about_self or question.looks_back or bool(matched.headed.any())
     alike = likeness is not None and likeness.max() >= _ALIKE
     return question.asks and (personal or alike or cover >= _RELATED)
@@ -97,39 +102,3 @@ def _searches_the_past(
 
 def _best(scores: Scores, among: Mask) -> float:
     return float(scores[among].max(initial=0))
-
-
-def _pack(
-    history: History, query: Query, total: Scores, allowed: Mask, shown: Mask, budget: int
-) -> list[Passage]:
-    """The pieces with the best odds for their tokens, each wording once, within the budget."""
-    value = total - np.log(history.table()["tokens"] + 3)
-    numbers = (allowed & (value > value[allowed].max(initial=-np.inf) - _LONG_ODDS)).nonzero()[0]
-    if len(numbers) > _CANDIDATES:
-        numbers = numbers[(-value[numbers]).argpartition(_CANDIDATES)[:_CANDIDATES]]
-    pieces, passages = history.pieces, list[Passage]()
-    said = {pieces[number].text for number in shown.nonzero()[0]}
-    variants, days = Counter[int](), set[date]()
-    for best in numbers[(-value[numbers]).argsort(kind="stable")].tolist():
-        # Of several copies the newest stands, and a later variant may be the correction.
-        copy, variant = history.latest[pieces[best].text], history.latest[pieces[best].wording]
-        for number in sorted({copy if allowed[copy] else best, variant}):
-            piece = pieces[number]
-            if piece.text in said or variants[piece.wording] == _VARIANTS or not allowed[number]:
-                continue
-            row, day = piece.row, piece.row.created_at.astimezone(query.now.tzinfo).date()
-            piece.tokens = piece.tokens or line_tokens(row.role, piece.text)
-            tokens = piece.tokens + (day not in days) * DATE_TOKENS
-            if tokens > budget:
-                continue
-            budget -= tokens
-            said.add(piece.text)
-            variants[piece.wording] += 1
-            # One that is still in the window may be dropped, so no other counts on its heading.
-            if row.session_id != query.session_id or row.round <= query.window_round:
-                days.add(day)
-            where = row.id, row.session_id, row.round, row.role
-            passages.append(Passage(*where, piece.text, row.created_at, tokens))
-        if budget < DATE_TOKENS:
-            break
-    return passages

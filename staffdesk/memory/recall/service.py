@@ -61,7 +61,7 @@ class Recall:
             if is_idle(copy.history, query):
                 return []
         question, vector = Question.read(query.text, query.now), None
-        if self._embedder and copy.vectors.count:
+        if self._embedder and copy.vectors.count and question.asks:
             vector = await self._embedder.question(question.text)
         async with copy.lock:
             pieces = len(copy.history.pieces)

@@ -171,3 +171,16 @@ async def test_the_same_question_about_something_else_is_not_routine(desk):
         desk.say(f"我们部门今年那个{project}项目现在的总负责人是谁？")
     found = await desk.ask("我们部门今年那个海燕项目现在的总负责人是谁？", session="b")
     assert "孙倩接手了海燕。" in found
+
+
+async def test_the_opening_of_a_conversation_is_found_by_asking_for_it(desk):
+    desk.say("Where can bicycles be parked?")
+    desk.chatter(30)
+    assert "Where can bicycles be parked?" in await desk.ask("我最开始问了什么？", budget=50)
+
+
+async def test_an_answer_that_only_repeats_the_question_does_not_shut_out_recall(desk):
+    desk.say("The gym gave me 4821 for my locker.")
+    desk.chatter()
+    desk.say("Do you know my locker code?", "I do not know your locker code.")
+    assert "The gym gave me 4821 for my locker." in await desk.ask("What is my locker code?")
