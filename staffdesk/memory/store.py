@@ -100,7 +100,8 @@ def overview(connection: Connection, employee_id: str, session_id: str) -> Overv
     conversations.get(connection, employee_id, session_id)
     # Read first: if nothing is pending, then what is read next is complete.
     pending = backlog.entry(connection, session_id).pending
-    newest = messages.page(connection, session_id, 1, None)
+    last_two = messages.page(connection, session_id, 2, None)  # the last may be unanswered
+    newest = [message for message in last_two if message.role == "ASSISTANT"]
     return Overview(
         contexts.load(connection, session_id).context,
         contexts.all_summaries(connection, session_id),
