@@ -27,9 +27,10 @@ KEY_KINDS = ("dingtalk", "wecom", "id_card", "employee_no", "clock", "email")
 PLACE = "place"
 """Not a key: the department, which tells namesakes apart in a file that has no keys."""
 
+_NAMING = ("name", "given_name", "family_name", *KEY_KINDS)
 LEAVER = re.compile(r" ?[(\[]已?离职[)\]]$")
 _TOTAL = re.compile(r"(.{0,8}(合 ?计|总 ?计|小 ?计)|汇总|(grand |sub ?)?totals?|sum):?", re.I)
-_FOOTNOTE = re.compile(r"(注|备注|说明|制表人?|审核人?|notes?) ?:.*|.*[。;].*", re.I)
+_FOOTNOTE = re.compile(r"(注|备注|说明|制表人?|审核人?|notes?) ?:.*|.*。.*", re.I)
 
 Facts = dict[str, Any]
 
@@ -95,8 +96,8 @@ class Batch:
 
     def each(self, table: Table, read: Callable[[Row, Mention], Iterable[Record]]) -> None:
         """Add what `read` makes of each row. A row is taken whole, or listed as skipped."""
-        naming = [c for kind in ("name", *KEY_KINDS) for c in table.columns.get(kind, ())]
-        naming += table.columns.get("department", ())
+        fields = (*_NAMING, "department", "hired_on")
+        naming = [column for field in fields for column in table.columns.get(field, ())]
         sheet = table.sheet.name
         for row in table:
             if row.number % 500 == 0:
@@ -129,9 +130,11 @@ class Batch:
         return round(amount * minutes[given] / minutes[wanted], 6)  # type: ignore[operator]
 
     def _mention(self, row: Row) -> Mention:
-        name = LEAVER.sub("", row.text("name"))
+        in_parts = f"{row.text('given_name')} {row.text('family_name')}".strip()
+        name = LEAVER.sub("", row.text("name") or in_parts)
         name = re.sub(r"(?<=[\u3400-\u9fff]) (?=[\u3400-\u9fff])", "", name)  # 张 三
-        given = {kind: value for kind in KEY_KINDS if (value := row.text(kind))}
+        best = {kind: row.table.columns[kind][0] for kind in KEY_KINDS if kind in row.table}
+        given = {kind: value for kind, column in best.items() if (value := row.text(column))}
         if any(_TOTAL.fullmatch(value) for value in (name, *given.values())):
             raise Skip("import_total")
         keys = {kind: key for kind, value in given.items() if (key := self._key(kind, value, name))}
@@ -175,8 +178,7 @@ class Batch:
 def _says_nothing(row: Row) -> bool:
     """Spaces, a template's numbering or its formulas' zeros, or the header over again."""
     filled = {text for text in map(row.table.text, row.cells) if text}
-    if row.text("name") and any(row.text("name") == c.label for c in row.table.columns["name"]):
-        return True
-    if any(row.text(kind) for kind in ("name", *KEY_KINDS)):
-        return False
-    return len(filled - {"0"}) <= 1 and all(text.isdigit() or text == "```" for text in filled)
+    naming = [column for field in _NAMING for column in row.table.columns.get(field, ())]
+    if named := [column for column in naming if row.text(column)]:
+        return all(row.text(column).casefold() == column.label.casefold() for column in named)
+    return len(filled - {"0"}) <= 1 and all(text.isdigit() for text in filled)

@@ -44,7 +44,9 @@ def read(batch: Batch, found: Recognised) -> Contents:
     number = {member: n for n, group in enumerate(groups) for member in group.members}
     # Someone who came back has a second account, and their export counts them twice.
     person: dict[Mention, Hashable] = {
-        who: who.keys[0] if who.keys[0][0] in ("dingtalk", "wecom") else number[identity]
+        who: linking.comparable(*who.keys[0])
+        if who.keys[0][0] in ("dingtalk", "wecom")
+        else number[identity]
         for who, identity in identities.items()
     }
     entries = _once_each(batch, person)
@@ -69,7 +71,9 @@ def _identities(batch: Batch) -> dict[Mention, Identity]:
 
     def is_theirs(name: str, key: tuple[str, str]) -> bool:
         names = rows.get(key)
-        if not name or not names or len(names) == 1 or names[name] * 2 > names.total():
+        if not name or not names or names[name] * 2 > names.total():
+            return True
+        if key[0] != "email" and all(linking.alike(name.casefold(), n.casefold()) for n in names):
             return True
         batch.note("shared_key", kind=key[0], names=", ".join(list(names)[:5]))
         return False

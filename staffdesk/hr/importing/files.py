@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
 from itertools import islice
-from typing import Literal
+from typing import Any, Literal
 
 from charset_normalizer import from_bytes
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, PasswordError, SheetTypeEnum
 
 from staffdesk.errors import Invalid, TooLarge
 from staffdesk.hr.importing.cells import Cell
@@ -64,7 +64,9 @@ def decode(data: bytes) -> str:
     if not data.startswith((b"\xff\xfe", b"\xfe\xff")):
         # Time clocks pad with long runs of NUL. A form feed breaks the line, but not its number.
         data = re.sub(rb"\0\0+", b"\f", data).replace(b"\0", b"")
-    found = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5).best()
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+    # Bytes are hardly ever valid UTF-8 by chance, however likely another reading may look.
+    found = next((r for r in readings if "utf_8" in r.could_be_from_charset), readings.best())
     if found is None or re.match(r"\s*(<(\?xml|!doctype|html|table)|\{\\rtf)", str(found), re.I):
         raise Invalid("import_unreadable")
     return str(found).removeprefix("\ufeff")
@@ -119,8 +121,11 @@ def _load(book: CalamineWorkbook, name: str) -> Sheet:
 
     def lines() -> Iterator[Line]:
         # An error such as #N/A must not pass for an empty cell.
-        rows: Iterable[Sequence[Cell]] = sheet.iter_rows(preserve_errors=True)  # type: ignore[assignment]
-        return enumerate(rows if sheet.height else (), 1)
+        rows: Iterable[list[Any]] = sheet.iter_rows(preserve_errors=True) if sheet.height else ()
+        for number, row in enumerate(rows, 1):
+            if CellError in map(type, row):
+                row = [cell.value if isinstance(cell, CellError) else cell for cell in row]
+            yield number, row
 
     return Sheet(name, sheet.height, lines)
 

@@ -14,7 +14,8 @@ _HINTS = re.compile(
     r"[(\[【][^)\]】]*(必填|选填|冗余|yyyy|required|optional)[^)\]】]*[)\]】]"
     r"|(?<=[^\0-\x7f])_[a-z_\d]+$|(?<=\])_[a-z_\d]+$"
 )
-_UNIT = re.compile(rf"(?:^|[(\[/])\s*({'|'.join(UNITS)}|次|元|¥|rmb|cny)\s*[)\]]?$")
+_TRANSLATION = re.compile(r"(?<=[\u3400-\u9fff])[ /(]+(?!user ?id)[a-z][a-z .-]{3,}\)?\s*$")
+_UNIT = re.compile(rf"[(\[/]\s*({'|'.join(UNITS)}|次|元|¥|rmb|cny)\s*[)\]]?$")
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ def plain(label: str) -> tuple[str, Measure | None]:
     name = _HINTS.sub("", cells.text(label).casefold())
     unit = _UNIT.search(name)
     name = name[: unit.start()] if unit else name
+    name = _TRANSLATION.sub("", name)
     return "".join(filter(str.isalnum, name)), UNITS.get(unit[1]) if unit else None
 
 
@@ -73,7 +75,11 @@ def candidates(
 
 def _continues(header: list[str], row: list[str], who: list[int]) -> bool:
     """A further header row names nobody, and holds words rather than figures."""
-    if any(label not in ("", header[at]) for at, label in enumerate(row) if at in who):
+    if any(
+        label.casefold() not in ("", header[at].casefold())
+        for at, label in enumerate(row)
+        if at in who
+    ):
         return False
     return not any(re.fullmatch(r"[-\d.,:/ ]+|合 ?计:|total:", label, re.I) for label in row)
 
@@ -89,8 +95,10 @@ def _columns(
         labels = list(dict.fromkeys(filter(None, stack)))
         if not labels or (complete and not stack[-1]):
             continue
+        if not complete and len(labels) > 1 and not plain(f"({labels[-1]})")[0]:
+            labels[-1] = f"({labels[-1]})"  # a row of units
         names, units = zip(*map(plain, labels), strict=True)
-        *groups, name = [rename(name) for name in names if name] or [names[-1] or labels[-1]]
+        *groups, name = [rename(name) for name in names if name] or [labels[-1]]
         unit = next(filter(None, reversed(units)), None) or _unit_in(name)
         label = labels[-1] if complete or not groups else " ".join(labels)
         yield Column(index, label if names[-1] else labels[0], name, "".join(groups), unit)

@@ -41,6 +41,9 @@ WHO = {
 """How a row names its person. A row of headers has at least one of these."""
 
 _PERSON = WHO | {
+    "employee_no": f"{WHO['employee_no']} id",
+    "given_name": "(first|given)name",
+    "family_name": "(last|family|sur)name",
     "department": "(发起人|所属|所在|主)?部门(名称)? department(name)? dept",
     "title": "(岗位|职位|职务)(名称)? jobtitle position",
 }
@@ -77,6 +80,7 @@ _DAILY = _PERSON | {
     "leave": "请假(时长|天数|小时数?)? leave(days|hours)?",
 }
 _REQUEST = _PERSON | {
+    "employee_no": WHO["employee_no"],  # a bare ID is the request's
     "number": "审批编号 (申请|审批|请假|加班)?单号 (申请|流程)编号"
     " (request|approval)(id|no|number)",
     "status": "(审批|申请|当前审批)?状态 (approval)?status",
@@ -85,7 +89,8 @@ _REQUEST = _PERSON | {
     "end": _END,
     "start_half": "开始(时段|半天) starthalf",
     "end_half": "结束(时段|半天) endhalf",
-    "length": "(请假|休假|加班)?(总?时长|天数|小时数?) (leave|overtime|ot)?(days|hours) duration",
+    "length": "(请假|休假|加班)?(总?时长|天数|小时数?) (leave|overtime|ot)?(days|hours) overtime"
+    " 加班 duration",
     "leave_type": _LEAVE_TYPE,
     "holiday": "是否法定假日",
     "day_kind": "加班类型 (day|overtime)type kindofday",
@@ -109,6 +114,7 @@ _ROSTER = _JOB | {
     "left_on": "(离职|退休)(时间|日期) 最后工作日 (leaving|termination|exit|end)date left(on)?"
     " lastday",
     "status": "(员工|在职|当前|人员|任职)?状态 (employment|employee)?status",
+    "employed": "是否在职 (is)?active",
     "personal": "序号 性别 手机号?码? 联系(方式|电话) 出生.* 生日 年龄 学历 民族 备注 no gender"
     " mobile notes?",
     "figures": ".*(天数|次数|时长|金额|工资|余额|days|hours|amount|salary) (考勤)?日期 date",
@@ -254,7 +260,7 @@ LAYOUTS = (
         "people",
         roster.read,
         _ROSTER,
-        "name status|department|title|email|employee_no !figures",
+        "name|family_name status|department|title|email|employee_no !figures",
     ),
 )
 """Tried in this order: a sheet is the first that it has the fields for."""

@@ -62,7 +62,7 @@ class Group:
         """A number that is mistyped or given out again must not hand over someone's records."""
         if not self.names or not other.names:
             return True
-        if any(_alike(one, another) for one in self.names for another in other.names):
+        if any(alike(one, another) for one in self.names for another in other.names):
             return True
         listed = [[m for m in each.members if m.source == "roster"] for each in (self, other)]
         return any(  # a later roster corrects the name
@@ -220,7 +220,7 @@ def _imported(each: Group) -> bool:
     return all(member.source != DEMO for member in each.members)
 
 
-def _alike(one: str, other: str) -> bool:
+def alike(one: str, other: str) -> bool:
     """`Bob Lee` may be `Lee, Bob`, `张伟(Tom)` may be `张伟`, and either may be the other."""
     words = [
         set(re.findall(r"[\u3400-\u9fff]+|[^\W\d\u3400-\u9fff]+", name)) for name in (one, other)

@@ -14,11 +14,14 @@ from staffdesk.hr.importing.readers import clock
 from staffdesk.hr.importing.table import Table, find, masked
 
 _HEADER_WITHIN = 30  # rows that are not empty
-_NAMES_PEOPLE = re.compile("|".join(" ".join((*WHO.values(), "[账帐]号")).split())).fullmatch
+_NAMES_PEOPLE = re.compile(
+    "|".join(" ".join((*WHO.values(), "[账帐]号 id lastname")).split())
+).fullmatch
 # A roster's other sheets name relatives and former employers under the same headers.
 _NOT_STAFF = re.compile(
     "家庭|家属|亲属|联系人|(工作|教育|学习|入职前)经历|培训|证书|奖惩|family|education", re.I
 )
+_NAMING = {*WHO, "family_name"}
 _REPEATS = {name for layout in LAYOUTS for name in layout.beside}
 
 
@@ -91,7 +94,7 @@ def _match(
             continue
         for header in candidates:
             columns = find(layout.fields, header)
-            if columns.keys() & WHO.keys() and not _lacking(layout, columns):
+            if columns.keys() & _NAMING and not _lacking(layout, columns):
                 if "!figures" in layout.needs and not _only_people(header, columns, sheet):
                     continue
                 return layout, Table(sheet, header, layout.fields)
@@ -124,7 +127,7 @@ def _unknown(tops: list[list[Line]], own_names: Mapping[str, str]) -> Invalid:
                 for layout in LAYOUTS:
                     columns = find(layout.fields, header)
                     lacking = [need for need in _lacking(layout, columns) if need[0] != "!"]
-                    lacking += [] if columns.keys() & WHO.keys() else ["employee_no|name"]
+                    lacking += [] if columns.keys() & _NAMING else ["employee_no|name"]
                     columns.pop("figures", None)
                     fitting = len({column for each in columns.values() for column in each})
                     if lacking:

@@ -199,7 +199,9 @@ class Shelves:
 def _values(person_id: str, identity_id: int, record: Record) -> Values:
     values = record._asdict() if isinstance(record, tuple) else asdict(record)
     if isinstance(record, AttendanceDay):
-        values["leave"] = [[name, str(amount), unit] for name, amount, unit in record.leave] or None
+        values["leave"] = [
+            [name, f"{n.normalize():f}", unit] for name, n, unit in record.leave
+        ] or None
     elif isinstance(record, Payslip):
         values["lines"] = [[name, str(amount)] for name, amount in record.lines]
     return values | {"person_id": person_id, "identity_id": identity_id}

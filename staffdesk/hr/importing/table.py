@@ -73,8 +73,8 @@ class Table:
         return cells.quantity(cell, bool(in_doubt) and self._decimal_comma)
 
     def _day(self, cell: Cell) -> date | None:
-        if not self.text(cell):
-            return None
+        if re.fullmatch(r"|(次日 ?)?\d\d?:\d\d.*|0\.\d+", self.text(cell)):
+            return None  # a time of day alone: the date is in another column
         readings = set(cells.dates(cell).values())
         if len(readings) > 1:
             readings = set(cells.dates(cell, self._date_orders).values())

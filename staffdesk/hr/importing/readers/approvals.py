@@ -43,7 +43,7 @@ def _request(
     start, status, subject = row.day("start"), _status(row), row.text("subject")
     if start is None:
         raise Skip("import_no_date")
-    end = (row.day("end") if re.search(r"[-/.年 ]|\d{5}", row.text("end")) else None) or start
+    end = row.day("end") or start
     if not start <= end <= start + timedelta(days=730):
         raise Skip("import_bad_span")
     if row.text("worker") not in ("", who.name):

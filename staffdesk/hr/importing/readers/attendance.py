@@ -134,11 +134,8 @@ def _punches(row: Row) -> tuple[time | None, time | None]:
     # WeCom's 最晚 is the day's last punch; elsewhere the last period's is.
     last = outs[0 if "最晚" in columns["out"][0].name else -1] if outs else None
     if first and first == last:  # one punch, given as both the earliest and the latest
-        return (
-            (first, None)
-            if any(map(row.times, columns["in"][1:])) or len(outs) < 2
-            else (None, last)
-        )
+        on_leaving = len(columns["in"]) > 1 and not row.times(columns["in"][-1])
+        return (None, last) if on_leaving else (first, None)
     return first, last
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 from functools import partial
+from itertools import pairwise
 
 from staffdesk.errors import Invalid
 from staffdesk.hr.importing import cells
@@ -54,7 +55,9 @@ def read(batch: Batch, tables: list[Table]) -> None:
 
 def _figures(batch: Batch, table: Table) -> Figures:
     figures: Figures = defaultdict(dict)
-    titled = re.search("余额|剩余|balance", " ".join(table.titles), re.I)
+    # A gap after a header may be a merged cell, whose lower row was not found.
+    gapless = all(b.index == a.index + 1 for a, b in pairwise(table.header.columns))
+    titled = gapless and re.search("余额|剩余|balance", " ".join(table.titles), re.I)
     others = {
         c
         for field, found in table.columns.items()

@@ -72,13 +72,10 @@ def read_punches(batch: Batch, tables: list[Table]) -> None:
         if re.search("无效|失效", row.text("result")):
             raise Skip("import_void_punch")
         for at in row.times("at"):
-            spelt = row.text("at")
-            day = (
-                row.day("at") if re.match(r"\d{5}|\d+[-/.年]\d+[-/.月]", spelt) else row.day("day")
-            )
+            day = row.day("at") or row.day("day")
             if day is None:
                 raise Skip("import_no_date")
-            yield _punch(batch, day + timedelta(days=spelt.startswith("次日")), at)
+            yield _punch(batch, day + timedelta(days=row.text("at").startswith("次日")), at)
 
     for table in tables:
         batch.each(table, punches)

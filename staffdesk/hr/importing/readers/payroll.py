@@ -48,21 +48,21 @@ def _lines(table: Table) -> dict[Column, str]:
     others = {
         c for field, found in table.columns.items() if field not in ("gross", "net") for c in found
     }
-    votes = Counter[Column]()
+    amounts, words = Counter[Column](), Counter[Column]()
     columns = [column for column in table.header.columns if column not in others]
     for row in table:
         for column in columns:
             try:
-                votes[column] += bool(row.quantity(column))
+                amounts[column] += bool(row.quantity(column))
             except Skip:
-                votes[column] -= 1
+                words[column] += 1
     repeated = Counter(column.label for column in columns)
     return {
         column: column.label
         if repeated[column.label] == 1
         else f"{column.group} {column.label}".strip()
         for column in columns
-        if votes[column] > 0
+        if amounts[column] >= max(words[column], 1)
     }
 
 

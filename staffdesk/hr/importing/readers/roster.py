@@ -50,7 +50,10 @@ def facts(batch: Batch, row: Row) -> Facts:
         batch.note("unknown_state", status=status[:40])
     # A sheet such as 在职及离职人员 says nothing about any one person.
     left = bool(_LEFT.search(status or ("" if "在职" in sheet else sheet)))
-    left = left or bool(LEAVER.search(row.text("name")))
+    employed = row.text("employed").casefold()
+    left = (
+        left or employed in ("否", "no", "n", "false", "0") or bool(LEAVER.search(row.text("name")))
+    )
     if left_on and hired_on and left_on < hired_on and not left:
         left_on = None  # from an earlier spell here
     stated = _job(row) | {
@@ -65,7 +68,7 @@ def facts(batch: Batch, row: Row) -> Facts:
     stated = {fact: value for fact, value in stated.items() if value}
     if years is not None and not career_from:
         stated["years_before"] = years  # until the job history gives a first day
-    if left or left_on or status or "left_on" in row.table:
+    if left or left_on or status or employed or "left_on" in row.table:
         stated["left"] = left
     return stated
 
