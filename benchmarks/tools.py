@@ -39,13 +39,13 @@ CALLS: tuple[tuple[str, dict[str, str], int], ...] = (  # tool, arguments, targe
     ("request_leave", {"leave_type": "年假", "start": "2026-12-02"}, 10),
     ("get_overtime", {"month": "last month"}, 10),
     ("get_payslip", {}, 10),
-    ("find_people", {"query": "员工4321"}, 10),
+    ("find_people", {"query": "P4321"}, 10),
     ("find_people", {"query": "no such name"}, 10),
     ("search_policy", {"query": "年假可以结转吗"}, 10),
     ("get_calendar", {"start": "2026"}, 10),
     ("get_attendance", {"month": "上个月", "employee": "team"}, 50),
     ("get_overtime", {"month": "上个月", "employee": "team"}, 50),
-    ("get_leave", {"employee": "team"}, 50),
+    ("get_leave", {"year": "2025", "employee": "team"}, 50),
 )
 
 

@@ -59,7 +59,7 @@ class SourceContract:
     def test_nobody_has_no_records(self, source: HRSource) -> None:
         """A filter that an API ignores when it is empty or unknown would give everyone's."""
         assert source.person(_NOBODY) is None, "person() must return None for an unknown id"
-        answers = [
+        answers: list[object] = [
             *(source.people_called(_NOBODY), source.search_people(_NOBODY, 10)),
             *(source.attendance_span(_NOBODY), source.days_on_leave(_NOBODY)),
             *(source.balances(_NOBODY), source.payslips(_NOBODY)),

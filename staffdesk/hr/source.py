@@ -27,7 +27,7 @@ class Directory(Protocol):
         """Everyone with exactly this employee number or other key; failing that, this name."""
 
     def search_people(self, text: str, limit: int) -> Sequence[Person]:
-        """Present staff whose name, department or title contains `text`, in any letter case."""
+        """Present staff with each word of `text` in their name, department or title; any case."""
 
     def reports(self, manager_ids: Collection[str]) -> Sequence[Person]:
         """Those who report directly to any of these people, leavers included."""

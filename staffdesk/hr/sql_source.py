@@ -95,8 +95,9 @@ class SqlSource:
 
     def search_people(self, text: str, limit: int) -> list[Person]:
         stays = _STAFF.left_on.is_(None) | (_STAFF.left_on >= self._clock().date())
-        query = _EVERYONE.where(~_STAFF.has_left, stays, _LINE.icontains(text, autoescape=True))
-        return self._people(query.limit(limit))
+        words = (_LINE.icontains(word, autoescape=True) for word in text.split())
+        query = select(hr.people).where(*words, ~_STAFF.has_left, stays)
+        return self._people(query.order_by(_STAFF.department, _STAFF.id).limit(limit))
 
     def reports(self, manager_ids: Collection[str]) -> list[Person]:
         return [self._person(row) for row in self._rows_of(_REPORTS, manager_ids)]

@@ -15,11 +15,17 @@ def _as_text(value: object) -> object:
     return str(value) if type(value) is int else value
 
 
+def _as_words(value: object) -> object:
+    """Small models fill in what they mean to leave out."""
+    return None if str(value).lower() in ("null", "none", "false") else _as_text(value)
+
+
 def _as_half(value: object) -> object:
-    return split_half(value)[1] or value.strip().lower() if isinstance(value, str) else value
+    words = _as_words(value)
+    return split_half(words)[1] or words.lower() if isinstance(words, str) else words
 
 
 Text = Annotated[str, BeforeValidator(_as_text)]
-Words = Text | None
+Words = Annotated[str | None, BeforeValidator(_as_words)]
 HalfDay = Annotated[Half | None, BeforeValidator(_as_half)]
 Hours = Annotated[Decimal, Field(ge=0, le=10_000), WithJsonSchema({"type": "number"})] | None

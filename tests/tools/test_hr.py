@@ -51,10 +51,10 @@ def test_the_schemas_cost_at_most_700_tokens(toolbox):
 @pytest.mark.parametrize(
     ("tool", "arguments"),
     [
-        ("get_attendance", {"month": 12}),
+        ("get_attendance", {"month": 12, "employee": "null"}),
         ("get_leave", {"employee": "我"}),
         ("request_leave", {"start": "明天", "start_half": "下午", "hours": "2"}),
-        ("request_leave", {"start": "next Monday", "end_half": "AM"}),
+        ("request_leave", {"start": "next Monday", "end_half": "AM", "cancel": False}),
         ("get_overtime", {"month": "last month", "employee": "E001"}),
         ("get_payslip", {"month": "latest"}),
         ("find_people", {"query": "E010\0"}),

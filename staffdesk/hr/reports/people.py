@@ -9,7 +9,6 @@ from staffdesk.hr.records import Person
 from staffdesk.hr.reports.enquiry import Enquiry
 
 _SHOWN = 15
-_WORDS = 5
 _MY_MANAGER = re.compile(
     r"(my )?(line )?(manager|boss|supervisor)"
     r"|(我的?)?(直属|直接)?(上级|领导|主管|上司|老板)|我的?经理"
@@ -36,20 +35,7 @@ def _found(enquiry: Enquiry, query: str) -> list[Person]:
         return list(source.reports([me.id]) or source.reports([me.manager_id or me.id]))
     if exact := [person for person in source.people_called(query) if person.active]:
         return exact
-    found = list(source.search_people(query, _SHOWN + 1))
-    if found or " " not in query:
-        return found
-    # "Sales manager": the longest word finds candidates, and each word must fit them.
-    words = query.casefold().split()[:_WORDS]
-    return [
-        person
-        for person in source.search_people(max(words, key=len), 1000)
-        if all(word in _line(person) for word in words)
-    ]
-
-
-def _line(person: Person) -> str:
-    return f"{person.name} {person.alias} {person.department} {person.title}".casefold()
+    return list(source.search_people(query, _SHOWN + 1))
 
 
 def _entries(enquiry: Enquiry, found: list[Person]) -> list[Report]:
