@@ -12,6 +12,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 
 from staffdesk.clock import Clock, system_clock
+from staffdesk.errors import Unavailable
 from staffdesk.graph import Services, build_compaction_graph, prompts
 from staffdesk.graph.admission import allowance
 from staffdesk.graph.events import Answer, Event
@@ -90,6 +91,7 @@ class Assistant:
             company_name=company.name,
             zone=company.zone,
             clock=clock,
+            coached=self.models.profile.coached,
         )
         self.turns = Turns(self.services)
 
@@ -144,9 +146,13 @@ class Assistant:
         await self.services.worker.idle()
 
     async def warm(self, languages: Sequence[Language] = ("zh", "en")) -> None:
-        """Have the embedded model read the instructions and tools ahead of the first question."""
+        """Ahead of the first question: index recent histories, and have the embedded model read
+        the instructions and tools."""
+        with suppress(Unavailable):
+            await self.services.recall.warm()
         for language in languages if self.models.profile.one_call_at_a_time else ():
-            system = prompts.system_message(language, self.services.company_name, "", "")
+            examples = prompts.coaching(language, self.services.now())
+            system = prompts.system_message(language, self.services.company_name, "", "", examples)
             opening = [system, {"role": "user", "content": "."}]
             request = Request("memory", opening, self.services.toolbox.schemas, max_tokens=1)
             with suppress(ModelFailure):

@@ -11,7 +11,7 @@ from staffdesk.hr.records import Person
 from staffdesk.llm.calls import PromptMessage, ToolCall
 from staffdesk.llm.tokens import clip
 from staffdesk.memory.rounds import Round
-from staffdesk.texts import Language, language_of, say
+from staffdesk.texts import Language, catalogue, language_of, say
 
 _TOOL_RESULT_TOKENS = 6000
 _TAG = re.compile(r"<(?=\s*/?\s*memory\b)", re.IGNORECASE)
@@ -29,22 +29,34 @@ def describe_asker(person: Person) -> str:
     return ", ".join(dict.fromkeys(filter(None, details)))
 
 
-def system_message(language: Language, company: str, asker: str, settled: str) -> PromptMessage:
+def system_message(
+    language: Language, company: str, asker: str, settled: str, examples: str = ""
+) -> PromptMessage:
     """Ordered by how rarely each part changes, since providers bill a repeated start for less."""
     parts = [
-        say(language, "prompt.instructions"),
+        say(language, "prompt.instructions") + examples,
         say(language, "prompt.asker", asker=", ".join(filter(None, (asker, company)))),
     ]
     return {"role": "system", "content": "\n".join(parts + [_quoted(settled)] * bool(settled))}
 
 
-def preface(language: Language, now: datetime, fresh: str, recalled: str) -> str:
-    """What changes with every turn. It goes ahead of the question, and is never stored."""
+def coaching(language: Language, now: datetime) -> str:
+    """For a small model. It gets the date here: beside the question, it would take the date for
+    part of it, and work out "next Friday" itself, wrongly."""
+    return f"\n{catalogue(language)['prompt.examples']}\n{today(language, now)}"
+
+
+def today(language: Language, now: datetime) -> str:
     weekday = say(language, "prompt.weekdays").split()[now.weekday()]
-    parts = [say(language, "prompt.today", date=now.date().isoformat(), weekday=weekday), fresh]
+    return say(language, "prompt.today", date=now.date().isoformat(), weekday=weekday)
+
+
+def preface(language: Language, date: str, fresh: str, recalled: str) -> str:
+    """What changes with every turn. It goes ahead of the question, and is never stored."""
+    parts = [date, fresh]
     if recalled:
         parts += [say(language, "memory.recalled"), recalled]
-    return _quoted("\n".join(filter(None, parts))) + "\n"
+    return _quoted("\n".join(filter(None, parts))) + "\n" if any(parts) else ""
 
 
 def past_rounds(rounds: Iterable[Round]) -> list[PromptMessage]:

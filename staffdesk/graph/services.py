@@ -34,6 +34,8 @@ class Services:
     company_name: str
     zone: ZoneInfo
     clock: Clock
+    coached: bool = False
+    """The model is a small one, and its prompt has examples."""
     default_employee: str = ""
     """For Studio alone, where nobody signs in."""
 

@@ -11,6 +11,7 @@ from langchain_openai import ChatOpenAI, OpenAIEmbeddings
 from langsmith.utils import tracing_is_enabled
 
 from staffdesk.llm.backends import Backend, LangChainBackend, LeanBackend
+from staffdesk.llm.choosing import ChoosingBackend
 from staffdesk.llm.client import ModelClient, Prices
 from staffdesk.llm.priority import RightOfWay
 from staffdesk.llm.providers import PROFILES, Profile, Provider, fallback_provider, main_provider
@@ -84,5 +85,7 @@ def _backend(provider: Provider, http: openai.DefaultAioHttpClient) -> Backend:
         stream_usage=True,
         use_responses_api=False,
     )
+    if provider.profile.coached:
+        return ChoosingBackend(LeanBackend(model, provider.profile))
     # The lean stream fires no callbacks, so a trace would not show the call.
     return LangChainBackend(model) if tracing_is_enabled() else LeanBackend(model, provider.profile)

@@ -28,6 +28,8 @@ class Profile:
     timeout: float = 60
     memory_budget: int = 4500
     one_call_at_a_time: bool = False
+    coached: bool = False
+    """A small model on llama.cpp: it is shown example calls, and must choose before it speaks."""
 
 
 PROFILES = {
@@ -45,10 +47,11 @@ PROFILES = {
         hosts=(".openai.com", ".openai.azure.com"), length_field="max_completion_tokens"
     ),
     "embedded": Profile(
-        no_calls={"logit_bias": {"<tool_call>": False}},
+        no_calls={"logit_bias": dict.fromkeys(("<tool_call>", '{"'), False)},
         timeout=600,
         memory_budget=1500,
         one_call_at_a_time=True,
+        coached=True,
     ),
 }
 

@@ -1,5 +1,7 @@
 """The eight tools. Their docstrings are sent with every model call, so each word is paid for."""
 
+from typing import Annotated
+
 from langchain_core.tools import BaseTool, tool
 
 from staffdesk.hr.desk import Desk
@@ -18,6 +20,16 @@ from staffdesk.texts import say
 from staffdesk.tools.arguments import HalfDay, Hours, Text, Words
 from staffdesk.tools.caller import Caller, SignedIn
 
+# Code reads dates better than a model works them out, so each example is in the user's words.
+Month = Annotated[Words, "As the user said it: last month, 上个月, July, 七月, this month"]
+PayMonth = Annotated[Words, "As the user said it: latest, last month, 上个月, July, 七月"]
+FirstDay = Annotated[Words, "As the user said it: tomorrow, 下周三, this Friday, 3月5日, 明天下午"]
+LastDay = Annotated[Words, "As the user said it"]
+Period = Annotated[Words, "The period as the user said it: next month, this year, 春节, 这周六"]
+Whose = Annotated[Words, 'A name, or "team"']
+Who = Annotated[Words, 'A name, department, title, or "me"']
+RequestId = Annotated[Words, "Id of a request to withdraw"]
+
 
 def hr_tools(desk: Desk) -> list[BaseTool]:
     """The functions block; the toolbox runs each call in a thread."""
@@ -25,26 +37,26 @@ def hr_tools(desk: Desk) -> list[BaseTool]:
     def by(caller: Caller) -> Enquiry:
         return Enquiry.of(desk, caller.employee_id, caller.now, caller.language)
 
-    def get_attendance(caller: SignedIn, month: Words = None, employee: Words = None) -> Report:
-        """考勤/迟到/缺卡 Attendance. month: YYYY-MM or the user's words. employee: only for someone else, or "team"."""  # noqa: E501
+    def get_attendance(caller: SignedIn, month: Month = None, employee: Whose = None) -> Report:
+        """Get attendance records: days present, lateness, missed punches. 查考勤、迟到、缺卡"""
         return attendance(by(caller), month, employee)
 
     def get_leave(caller: SignedIn, year: Words = None, employee: Words = None) -> Report:
-        """年假/调休余额、请假记录 Leave balance, days left, status of requests."""
+        """Get the leave balance and the status of leave requests. 查年假、调休余额和请假记录"""
         return leave(by(caller), year, employee)
 
     def request_leave(
         caller: SignedIn,
         leave_type: Words = None,
-        start: Words = None,
-        end: Words = None,
+        start: FirstDay = None,
+        end: LastDay = None,
+        reason: Words = None,
+        hours: Hours = None,
         start_half: HalfDay = None,
         end_half: HalfDay = None,
-        hours: Hours = None,
-        reason: Words = None,
-        cancel: Words = None,
+        cancel: RequestId = None,
     ) -> Report:
-        """请假/撤销 Draft a leave request. start, end: copy the user's words (下周三, this Friday) or ISO dates. Halves, hours: only for part of a day. cancel: a request id."""  # noqa: E501
+        """Apply for leave or time off. 申请请假. Most requests need only leave_type and start."""
         who, now, language = caller.employee_id, caller.now, caller.language
         if cancel:
             draft = desk.leave.draft_cancellation(who, cancel, now, language)
@@ -53,24 +65,24 @@ def hr_tools(desk: Desk) -> list[BaseTool]:
             draft = desk.leave.draft(who, wish, now, language)
         return {"note": say(language, "leave.not_filed"), "action": draft}
 
-    def get_overtime(caller: SignedIn, month: Words = None, employee: Words = None) -> Report:
-        """加班时长、加班费 Overtime hours and pay."""
+    def get_overtime(caller: SignedIn, month: Month = None, employee: Words = None) -> Report:
+        """Get overtime hours and overtime pay. 查加班时长、加班费"""
         return overtime(by(caller), month, employee)
 
-    def get_payslip(caller: SignedIn, month: Words = None) -> Report:
-        """工资/实发/个税/社保 The user's own salary, latest by default."""
+    def get_payslip(caller: SignedIn, month: PayMonth = None) -> Report:
+        """Get the user's own payslip, never a colleague's. 查本人工资、个税、社保"""
         return payslip(by(caller), month)
 
-    def find_people(caller: SignedIn, query: Words = None) -> Report:
-        """找同事/上级/联系方式 Colleagues by name, department or title. No query: own profile and manager."""  # noqa: E501
+    def find_people(caller: SignedIn, query: Who = None) -> Report:
+        """Look up colleagues, email, phone, the user's manager, profile and hire date. 查同事、上级、联系方式"""  # noqa: E501
         return people(by(caller), query)
 
     def search_policy(caller: SignedIn, query: Text) -> Report:
-        """制度/规定/报销/福利 Search the company handbook for rules."""
+        """Search the company handbook: rules, what is allowed, how to do something. 查公司制度、规定、标准、流程"""  # noqa: E501
         return policy(by(caller), query, count_tokens)
 
-    def get_calendar(caller: SignedIn, start: Words = None, end: Words = None) -> Report:
-        """节假日/放假/补班 Public holidays, working days. start: a date, month or holiday."""
+    def get_calendar(caller: SignedIn, start: Period = None, end: Words = None) -> Report:
+        """Get public holidays and working days. 查节假日放假安排、补班、工作日"""
         return working_days(by(caller), start, end)
 
     reading = (get_overtime, get_payslip, find_people, search_policy, get_calendar)

@@ -77,4 +77,4 @@ def test_a_failing_provider_is_an_error_and_not_a_score(provider, environment):
     provider.default = Refusal(401)
     done = staffdesk(environment, "eval", check=False)
     assert (done.returncode, done.stdout) == (1, "")
-    assert "API key" in done.stderr
+    assert "STAFFDESK_API_KEY" in done.stderr
