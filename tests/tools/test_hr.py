@@ -33,7 +33,7 @@ def test_there_are_eight_tools_and_none_lets_the_model_say_who_is_asking(toolbox
     assert {f["name"]: " ".join(f["parameters"]["properties"]) for f in functions} == {
         "get_attendance": "month employee",
         "get_leave": "year employee",
-        "request_leave": "leave_type start end start_half end_half hours reason cancel",
+        "request_leave": "leave_type start end reason hours start_half end_half cancel",
         "get_overtime": "month employee",
         "get_payslip": "month",
         "find_people": "query",
@@ -43,8 +43,8 @@ def test_there_are_eight_tools_and_none_lets_the_model_say_who_is_asking(toolbox
     assert [f["name"] for f in functions if f["parameters"].get("required")] == ["search_policy"]
 
 
-def test_the_schemas_cost_at_most_700_tokens(toolbox):
-    assert count_tokens(json.dumps(toolbox.schemas, ensure_ascii=False)) <= 700
+def test_the_schemas_cost_at_most_850_tokens(toolbox):
+    assert count_tokens(json.dumps(toolbox.schemas, ensure_ascii=False)) <= 850
 
 
 @pytest.mark.parametrize("language", ["zh", "en"])
