@@ -33,6 +33,7 @@ def create_app(build: Callable[[], Assistant] = Assistant) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         async with build() as app.state.assistant:
             warming = asyncio.create_task(app.state.assistant.warm())
+            await asyncio.wait([warming], timeout=1)
             with on_stop_signal(app.state.assistant.turns.wind_down):
                 yield
             warming.cancel()

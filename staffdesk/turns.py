@@ -97,19 +97,23 @@ class Turns:
         settings = self._services.settings
         question = checked(settings, person.id, message, conversation_id, idempotency_key)
 
-        def attempt(connection: Connection) -> Admitted | rounds.Repeated:
+        def attempt(
+            connection: Connection,
+        ) -> tuple[Admitted | rounds.Repeated, Callable[[], None]]:
             # The time is read here, after any wait for the database, or the lease may be born old.
-            return admit(connection, question, allowance(settings), _LEASE, self._services.now())
+            result = admit(connection, question, allowance(settings), _LEASE, self._services.now())
+            return result, self._services.recall.read_ahead(connection, person.id)
 
         while True:
             if self._closes_at is not None:
                 raise Unavailable("shutting_down")
             try:
-                result = await self._database.write(attempt)
+                result, tell_recall = await self._database.write(attempt)
             except leases.Lapsed as lapsed:
                 await asyncio.sleep(_GRACE_SECONDS)
                 await self._database.write(leases.take_back, lapsed)
                 continue
+            tell_recall()
             if isinstance(result, Admitted):
                 return self._launch(person, result)
             if result.answer:

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextvars import Context
 from dataclasses import dataclass, field
+from functools import partial
 from time import monotonic
 
 from langchain_core.embeddings import Embeddings
+from sqlalchemy import Connection
 
 from staffdesk.memory.recall.history import History
 from staffdesk.memory.recall.passages import Passage, Query
@@ -68,13 +70,15 @@ class Recall:
             likeness = None if vector is None else copy.vectors.likeness(vector, pieces)
             return select(copy.history, query, question, likeness)
 
-    def note(self, employee_id: str, previous_id: int, rows: Sequence[Archived]) -> None:
-        """Take rows just committed, which saves reading them back. Leaving it out is safe.
+    def read_ahead(self, connection: Connection, employee_id: str) -> Callable[[], None]:
+        """Read their new messages in a transaction that is open anyway, to save `search` a trip.
 
-        `previous_id` is the employee's newest message before them.
+        Call the result on the event loop, once that transaction has committed. It is optional.
         """
-        if (copy := self._copies.get(employee_id)) and previous_id <= copy.last_id:
-            copy.receive(rows)
+        copy = self._copies.get(employee_id)
+        if copy is None or not copy.last_id:  # a whole history would hold the transaction up
+            return lambda: None
+        return partial(copy.receive, messages_after(connection, employee_id, copy.last_id))
 
     async def warm(self, seconds: float = 0.5) -> None:
         """Index the employees who were active last, taking on no more after so many seconds."""

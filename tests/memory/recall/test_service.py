@@ -6,7 +6,6 @@ from sqlalchemy import delete, event, func, select, update
 
 from staffdesk.memory.recall import Recall
 from staffdesk.persistence import owners
-from staffdesk.persistence.archive import messages_after
 from staffdesk.persistence.tables.chat import messages, sessions
 from staffdesk.persistence.tables.recall import vectors
 
@@ -53,22 +52,16 @@ async def test_deleted_and_excluded_messages_leave_a_warm_index(desk):
     assert await desk.ask(QUESTION, session="c") == []
 
 
-async def test_noted_rows_save_the_query_and_a_gap_is_read_from_the_database(desk):
-    def note_newest():
-        with desk.database.reading() as connection:
-            *_, previous, newest = messages_after(connection, "E1", 0)
-        desk.recall.note("E1", previous.id, [newest])
-        statements.clear()
-
-    statements = []
-    event.listen(desk.database.engine, "before_cursor_execute", lambda *a: statements.append(a))
+async def test_reading_ahead_saves_the_query_and_sees_other_processes(desk):
     await desk.ask("Hello")
     desk.say(CODE, session="another process")
-    for queries in (1, 0):
-        query = desk.query(QUESTION)
-        note_newest()
-        assert (await desk.recall.search(query))[0].text == CODE
-        assert len(statements) == queries
+    query, statements = desk.query(QUESTION), []
+    with desk.database.reading() as connection:
+        keep = desk.recall.read_ahead(connection, "E1")
+    keep()
+    event.listen(desk.database.engine, "before_cursor_execute", lambda *a: statements.append(a))
+    assert (await desk.recall.search(query))[0].text == CODE
+    assert statements == []
 
 
 async def test_turns_that_race_or_stop_during_a_cold_start_lose_nothing(desk):
