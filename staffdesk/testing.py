@@ -118,7 +118,7 @@ class MockTool:
 
     def in_place_of(self, real: BaseTool | None) -> BaseTool:
         async def run(caller: Caller, **arguments: Any) -> Any:
-            self.calls.append(arguments)
+            self.calls.append({k: v for k, v in arguments.items() if v is not None})
             self.callers.append(caller)
             if isinstance(self.result, Exception):
                 raise self.result

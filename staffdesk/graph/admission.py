@@ -1,14 +1,15 @@
 """Checks a question before anything is stored, and admits one that reached the graph directly."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
+from langchain_core.messages import AnyMessage
 from sqlalchemy import Connection
 
 from staffdesk.errors import Invalid, TooLarge
 from staffdesk.graph import transcript
 from staffdesk.graph.services import Services
-from staffdesk.graph.state import State
 from staffdesk.llm.tokens import count_tokens
 from staffdesk.persistence import conversations, rounds
 from staffdesk.persistence.owners import Allowance
@@ -31,10 +32,12 @@ def allowance(settings: Settings) -> Allowance:
     return Allowance(settings.rate_limit, settings.daily_tokens)
 
 
-async def admit_directly(services: Services, employee_id: str, state: State) -> Admitted:
+async def admit_directly(
+    services: Services, employee_id: str, messages: Sequence[AnyMessage], session_id: str | None
+) -> Admitted:
     """Here state wins over rows: a state that is behind them is a fork, and goes on in a copy."""
-    *earlier, asked = state["messages"]
-    session_id, reached, now = state.get("conversation_id"), None, services.now()
+    *earlier, asked = messages
+    reached, now = None, services.now()
     if seen := transcript.newest_stamp(earlier):
         session_id, reached = seen["session_id"], seen["message_id"]
     elif asked_before := transcript.stamp_of(asked):  # a fork at the first question in state

@@ -34,18 +34,22 @@ class Recording:
 
     async def load_session(self, state: State, runtime: Runtime[Context]) -> Update:
         """Commit the question, unless the service already has, and bring the window up to date."""
-        *earlier, asked = state["messages"] or [AIMessage("")]
-        if asked.type != "human":
+        # An enclosing agent may have added to the question, as it handed it over.
+        *groups, (asked, *added) = transcript.grouped(state["messages"] or [AIMessage("")])
+        if asked.type != "human" or transcript.newest_stamp(added):
             raise Invalid("blank_message")
+        earlier = [message for group in groups for message in group]
         if live := live_turn(runtime):
             person, turn = live.person, live.admitted
         else:
             person = await asyncio.to_thread(self.services.employee, self.services.asking(runtime))
-            turn = await admit_directly(self.services, person.id, state)
+            turn = await admit_directly(
+                self.services, person.id, [*earlier, asked], state.get("conversation_id")
+            )
         window = await self._window(earlier, turn)
         question = transcript.stamped(asked, turn.question, turn)
         return {
-            "messages": _changes(earlier, window, question),
+            "messages": _changes([*earlier, *added], window, question),
             "conversation_id": turn.question.session_id,
             "turn": turn,
             "asker": describe_asker(person),
@@ -60,7 +64,7 @@ class Recording:
     async def _window(self, earlier: Sequence[AnyMessage], turn: Admitted) -> list[AnyMessage]:
         question, base = turn.question, turn.remembered.context.window_base_round
         after = max(base, question.round - 1 - _MOST_ROUNDS)
-        groups = [g for g in transcript.grouped(earlier) if transcript.stamp_of(g[0])]
+        groups = transcript.groups_of((question.session_id, *turn.left_behind), earlier)
         seen = transcript.newest_stamp(earlier)
         if (
             seen
@@ -74,11 +78,11 @@ class Recording:
         rows = await self.services.database.read(
             messages.in_rounds, question.session_id, after, question.round - 1
         )
-        held = {stamp["message_id"]: g for g in groups if (stamp := transcript.newest_stamp(g))}
+        held = {_round(group): group for group in groups}
         return [
             message
             for pair in by_round(rows)
-            for message in held.get(pair[-1].id) or transcript.from_rows(pair, turn)
+            for message in transcript.from_rows(pair, turn, held.get(pair[0].round, ()))
         ]
 
     async def persist_messages(self, state: State, runtime: Runtime[Context]) -> Update:

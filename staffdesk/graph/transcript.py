@@ -56,7 +56,14 @@ def stamped(message: AnyMessage, row: Message, turn: Admitted) -> AnyMessage:
     return message.model_copy(update={"content": content, "response_metadata": {"stored": stamp}})
 
 
-def from_rows(pair: Sequence[Message], turn: Admitted) -> list[AnyMessage]:
+def from_rows(
+    pair: Sequence[Message], turn: Admitted, held: Sequence[AnyMessage]
+) -> list[AnyMessage]:
+    """The messages that state holds of this round keep their ids, even in a branch, where the
+    rows are copies: an enclosing agent would take new ids for new messages."""
+    if sum(stamp_of(message) is not None for message in held) == len(pair):
+        rows = iter(pair)
+        return [stamped(m, next(rows), turn) if stamp_of(m) else m for m in held]
     question, *answered = pair
     restored = [stamped(HumanMessage(question.content), question, turn)]
     for answer in answered:
@@ -76,6 +83,12 @@ def grouped(messages: Sequence[AnyMessage]) -> list[list[AnyMessage]]:
             groups.append([])
         groups[-1].append(message)
     return groups
+
+
+def groups_of(session_ids: Sequence[str], messages: Sequence[AnyMessage]) -> list[list[AnyMessage]]:
+    """Only these conversations' rounds: an enclosing agent's thread may hold a colleague's."""
+    stamps = ((group, stamp_of(group[0])) for group in grouped(messages))
+    return [group for group, stamp in stamps if stamp and stamp["session_id"] in session_ids]
 
 
 def newest_stamp(messages: Sequence[AnyMessage]) -> Stamp | None:
