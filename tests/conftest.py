@@ -9,6 +9,15 @@ from tests.standin import stand_in
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
+_DATABASE_FIXTURES = {"settings", "served_settings", "site"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if _DATABASE_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("portable")
+
 
 @pytest.fixture(autouse=True, scope="session")
 def no_real_provider(tmp_path_factory):

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
@@ -12,6 +13,8 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 import httpx
+
+ROOT = Path(__file__).parent.parent
 
 
 def staffdesk(environment, *arguments, typed=None, check=True):
@@ -44,12 +47,21 @@ class Server:
 
     def client(self, token=None):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        return Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
+        # Idle connections are dropped before the server drops them, so none is used as it closes.
+        limits = httpx.Limits(keepalive_expiry=2)
+        return Client(
+            base_url=self.url, headers=headers, timeout=120, trust_env=False, limits=limits
+        )
+
+    def listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", httpx.URL(self.url).port)) == 0
 
 
 @contextmanager
-def serving(environment, *arguments):
-    command = [sys.executable, "-m", "staffdesk", *(arguments or ["serve"]), "--port", "0"]
+def serving(environment, *arguments, module="staffdesk"):
+    environment = {"PYTHONPATH": str(ROOT), **environment}
+    command = [sys.executable, "-m", module, *(arguments or ["serve"]), "--port", "0"]
     with (
         NamedTemporaryFile() as log,
         subprocess.Popen(
@@ -123,9 +135,23 @@ class Client(httpx.Client):
         with self.asking(message, conversation, key) as response:
             return response.status_code, json.loads(response.read())["error"]["code"]
 
-    def history(self, conversation):
+    def talk(self, rounds, conversation=None):
+        """The conversation, after so many more ordinary rounds."""
+        for number in range(1, rounds + 1):
+            turn = self.ask(f"Remark number {number}.", conversation)
+            assert turn.error is None
+            conversation = turn.id
+        return conversation
+
+    def stop(self, conversation):
+        return self.post(f"/assistant/conversations/{conversation}/stop").json()["stopped"]
+
+    def messages(self, conversation):
         page = self.get(f"/assistant/conversations/{conversation}/messages", params={"size": 500})
-        return [(message["role"], message["content"]) for message in page.json()["records"]]
+        return page.json()["records"]
+
+    def history(self, conversation):
+        return [(message["role"], message["content"]) for message in self.messages(conversation)]
 
     def memory(self, conversation):
         """Once no memory work is pending."""

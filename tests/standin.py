@@ -17,6 +17,7 @@ class Stream:
     usage: dict | None = field(
         default_factory=lambda: {"prompt_tokens": 100, "completion_tokens": 9}
     )
+    headers: dict = field(default_factory=dict)
 
 
 @dataclass
@@ -29,6 +30,11 @@ class Refusal:
 
 def says(*parts, **options):
     return Stream(list(parts), **options)
+
+
+def never_ends(*parts):
+    """Then only comments, as a provider under load sends, until the caller hangs up."""
+    return Stream([*parts, *[0.05, b": keep-alive\n\n"] * 2400], finish=None)
 
 
 def calls(name, arguments="{}", finish="tool_calls"):
@@ -84,12 +90,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        hung_up = self.server.hung_up  # not that of a later test
         self.server.keys.append(self.headers["Authorization"])
         step = self.server.next_step(body)
         try:
             self._refuse(step) if isinstance(step, Refusal) else self._stream(step)
         except ConnectionError:
-            self.server.hung_up.set()
+            hung_up.set()
 
     def _refuse(self, refusal):
         self._start(refusal.status, {"Content-Type": "application/json", **refusal.headers})
@@ -97,10 +104,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(json.dumps({"error": error}).encode())
 
     def _stream(self, stream):
-        self._start(200, {"Content-Type": "text/event-stream"})
+        self._start(200, {"Content-Type": "text/event-stream", **stream.headers})
         for part in stream.parts:
             if isinstance(part, Event):
-                part.wait(60)
+                part.wait(120)
             elif isinstance(part, int | float):
                 time.sleep(part)
             elif isinstance(part, bytes):

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from fastapi import Depends, Request
 
 from staffdesk.api.requests import Service
+from staffdesk.api.signin import public_url
 from staffdesk.texts import Language, say
 
 _PLACE = "/#/actions/"
@@ -15,7 +16,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>]")
 
 
 async def _page_address(request: Request, assistant: Service) -> str:
-    return str(assistant.settings.public_url or request.base_url).rstrip("/")
+    return public_url(request, assistant)
 
 
 PageAddress = Annotated[str, Depends(_page_address)]

@@ -1,5 +1,6 @@
 """Commands that bring a company's files in."""
 
+import gc
 import json
 import sys
 from collections.abc import Iterator, Sequence
@@ -26,6 +27,7 @@ def import_files(
     ] = False,
 ) -> None:
     """Import exports and policy documents, recognised by their content."""
+    gc.set_threshold(500_000)  # the collector would walk a month's rows over and over
     from staffdesk.hr.importing import Report
 
     reports, refused = [], False
@@ -34,7 +36,9 @@ def import_files(
         if not (replace_demo or dry_run) and sys.stdin.isatty() and importer.holds_demo():
             question = "This database holds the demo company. Remove it, and its conversations?"
             replace_demo = typer.confirm(question, default=True, err=True)
-        for file in files:
+        for number, file in enumerate(files):
+            if number:
+                gc.collect()  # the last file's sheets
             try:
                 report = _run(importer, file, dry_run, replace_demo)
             except StaffdeskError as error:

@@ -29,7 +29,7 @@ def list_(
 
     from staffdesk.hr.roles import list_people
 
-    with _desk() as desk:
+    with opened_desk() as desk:
         people = {person.id: person for person in list_people(desk)}
     if not people:
         typer.echo("There is nobody yet. Add a roster with `staffdesk import`.")
@@ -59,7 +59,7 @@ def admin(
     """Make someone an HR admin, who reads everyone's attendance and leave, but no pay."""
     from staffdesk.hr.roles import name_admin
 
-    with _desk() as desk:
+    with opened_desk() as desk:
         person = name_admin(desk, employee, admin=not remove)
     typer.echo(f"{person.label} ({person.id}) is {'not ' if remove else ''}an HR admin.")
 
@@ -75,7 +75,7 @@ def manager(
 
     if bool(to) == remove:
         raise typer.BadParameter("give either --to MANAGER or --remove.")
-    with _desk() as desk:
+    with opened_desk() as desk:
         changed = name_manager(desk, employees, to)
         outcome = f"reports to {desk.identify(to).label}" if to else "has no manager"
     for person in changed:
@@ -91,7 +91,7 @@ def cancel_leave(
     """Cancel someone's leave, even after it has begun, and give the days back."""
     from staffdesk.clock import system_clock
 
-    with _desk() as desk:
+    with opened_desk() as desk:
         desk.leave.revoke(desk.identify(by).id, request.upper(), comment, system_clock())
     typer.echo(f"Request {request.upper()} is cancelled.")
 
@@ -110,7 +110,7 @@ def export_leave(
 
     if file.suffix.lower() != ".xlsx":
         raise Invalid("bad_file", f"The export is a workbook: name it {file.stem}.xlsx.")
-    with _desk() as desk:
+    with opened_desk() as desk:
         today = system_clock().astimezone(desk.company.zone).date()
         back = Reading(desk.calendar, today, Span.month_of(today, -11).start)
         export = export_requests(
@@ -125,7 +125,7 @@ def export_leave(
 
 
 @contextmanager
-def _desk() -> Iterator["Desk"]:
+def opened_desk() -> Iterator["Desk"]:
     from staffdesk.hr.company import Company
     from staffdesk.hr.desk import Desk
     from staffdesk.persistence.database import Database

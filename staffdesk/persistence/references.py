@@ -9,7 +9,7 @@ from staffdesk.persistence.tables import chat, every_table, signin
 
 T = TypeVar("T")
 
-_OWNS = ("person_id", "employee_id")
+OWNS = ("person_id", "employee_id")
 _MENTIONS = ("manager_id", "decided_by", "actor_id")
 _PORTION = 250
 
@@ -28,7 +28,7 @@ def in_use(connection: Connection) -> set[str]:
 
 def repoint(connection: Connection, heirs: Mapping[str, str]) -> None:
     """Tokens, conversations and requests go on under each id's heir."""
-    for column in _columns((*_OWNS, *_MENTIONS)):
+    for column in _columns((*OWNS, *_MENTIONS)):
         table = column.table
         if table.primary_key.columns.keys() == [column.name]:  # one row a person
             present = set(connection.scalars(select(column)))
@@ -47,7 +47,7 @@ def repoint(connection: Connection, heirs: Mapping[str, str]) -> None:
 
 def forget(connection: Connection, person_ids: Collection[str]) -> None:
     """Delete what these people own, so that none of it passes to a later bearer of the id."""
-    for column in _columns(_OWNS):
+    for column in _columns(OWNS):
         connection.execute(delete(column.table).where(column.in_(person_ids)))
 
 

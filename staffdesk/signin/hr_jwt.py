@@ -20,11 +20,10 @@ class Verifier:
     def verify(self, token: str) -> tuple[Claim, float]:
         """Whom it names, and when it was issued."""
         settings = self._settings
-        secret = settings.jwt_secret.get_secret_value() if settings.jwt_secret else ""
         try:
             claims = jwt.decode(
                 token,
-                self._keys.get_signing_key_from_jwt(token) if self._keys else secret,
+                self._key_for(token),
                 algorithms=_WITH_A_PUBLIC_KEY if self._keys else _WITH_A_SECRET,
                 issuer=settings.jwt_issuer,
                 audience=settings.jwt_audience,
@@ -40,3 +39,11 @@ class Verifier:
             raise Unauthenticated("bad_jwt", cause=type(error).__name__) from None
         login = clean(str(claims[settings.jwt_claim]))
         return Claim(f"jwt {claims['iss']}", login.casefold(), login), float(claims["iat"])
+
+    def _key_for(self, token: str) -> jwt.PyJWK | jwt.Key:
+        if self._keys:
+            return self._keys.get_signing_key_from_jwt(token)
+        secret, algorithm = self._settings.jwt_secret, jwt.get_unverified_header(token).get("alg")
+        if not secret or algorithm not in _WITH_A_SECRET:
+            raise jwt.InvalidAlgorithmError
+        return jwt.Key.load(secret.get_secret_value(), algorithm)

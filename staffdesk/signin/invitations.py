@@ -26,7 +26,7 @@ from staffdesk.signin.gate import Gate
 from staffdesk.signin.subjects import login_of
 from staffdesk.texts import Language, say
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 Standing = Literal["none", "invited", "joined"]
 VALID_FOR = timedelta(days=14)
@@ -93,7 +93,7 @@ def invitee(gate: Gate, code: str) -> Person:
 
 def use_up(gate: Gate, connection: Connection, code: str) -> None:
     employee_id, actor_id = _valid(gate, connection, code)
-    log.info("invitation for %s, made by %s, was used", employee_id, actor_id or "the operator")
+    logger.info("The invitation for %s, made by %s, was used", employee_id, actor_id or "the operator")
     gate.revoke(connection, employee_id)
 
 

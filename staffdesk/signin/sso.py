@@ -16,7 +16,7 @@ from staffdesk.signin import subjects
 from staffdesk.signin.gate import Gate, Session
 from staffdesk.texts.cleaning import clean
 
-log = logging.getLogger(__name__)
+logger = logging.getLogger(__name__)
 
 
 class SingleSignOn:
@@ -89,5 +89,5 @@ def _one_kind_of_failure() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        log.warning("single sign-on failed: %s", getattr(error, "error", type(error).__name__))
+        logger.warning("Single sign-on failed: %s", getattr(error, "error", type(error).__name__))
         raise Unauthenticated("sso_failed") from None

@@ -10,7 +10,9 @@ export function setTimeZone(zone) {
 
 const DATE = { year: "numeric", month: "short", day: "numeric" };
 const calendar = (iso, options) =>
-  new Date(iso).toLocaleDateString(locale(), { ...options, timeZone: "UTC" });
+  new Date(iso)
+    .toLocaleDateString(locale(), { ...options, timeZone: "UTC" })
+    .replaceAll(" ", "\u00a0"); // a line does not break inside a date
 
 export const date = (iso) => calendar(iso, DATE);
 export const month = (iso) => calendar(iso, { year: "numeric", month: "long" });
@@ -21,7 +23,7 @@ export const fullDay = (iso) => t("format.day", { date: date(iso), weekday: week
 export const span = (start, end, write = day) =>
   start === end ? write(start) : t("format.span", { start: write(start), end: write(end) });
 export const moment = (iso) =>
-  new Date(iso).toLocaleString(locale(), { ...DATE, hour: "numeric", minute: "2-digit", timeZone });
+  new Date(iso).toLocaleString(locale(), { ...DATE, hour: "2-digit", minute: "2-digit", timeZone });
 
 export const number = (value, options) =>
   value.toLocaleString(locale(), { maximumFractionDigits: 4, ...options });

@@ -2,27 +2,33 @@
 
 import { api } from "./api.js";
 import { preferences } from "./preferences.js";
-import { useEffect, useMemo, useState } from "./view.js";
+import { useEffect, useRef, useState } from "./view.js";
 
 /** What `path` holds. The last data stays while more is on its way; a null path reads nothing. */
 export function useResource(path, read = api) {
   const [state, setState] = useState({});
   const [version, setVersion] = useState(0);
+  const newest = useRef(0); // a slow answer must not overwrite a later one
   useEffect(() => {
     if (!path) return;
-    let wanted = true;
+    const mine = ++newest.current;
+    const wanted = () => mine === newest.current;
     read(path).then(
-      (data) => wanted && setState({ data }),
-      (error) => wanted && setState(({ data }) => ({ data, error })),
+      (data) => wanted() && setState({ data }),
+      (error) => wanted() && setState(({ data }) => ({ data, error })),
     );
-    return () => (wanted = false);
   }, [path, version, preferences.language]);
-  return { ...state, reload: () => setVersion((n) => n + 1), set: (data) => setState({ data }) };
+  function set(data) {
+    newest.current++;
+    setState({ data });
+  }
+  return { ...state, set, reload: () => setVersion((n) => n + 1) };
 }
 
 /** A list that grows by pages. Reloading it reads as many as are shown. */
 export function usePages(path) {
-  const shown = useMemo(() => ({ pages: 1 }), [path]);
+  const shown = useRef({}).current;
+  if (shown.path !== path) Object.assign(shown, { path, pages: 1 });
   const resource = useResource(path, async () => {
     let list = await api(path);
     for (let pages = 1; pages < shown.pages && list.hasMore; pages++) {
@@ -33,6 +39,7 @@ export function usePages(path) {
   });
   const more = useAction(async () => {
     const next = await api(`${path}&cursor=${resource.data.nextCursor}`);
+    if (shown.path !== path) return;
     shown.pages++;
     resource.set({ ...next, records: [...resource.data.records, ...next.records] });
   });

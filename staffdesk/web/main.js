@@ -2,6 +2,7 @@
 
 import { api, onSignedOut } from "./api.js";
 import { setTimeZone } from "./format.js";
+import { useRefresh } from "./hooks.js";
 import { Failure, Loading } from "./parts/states.js";
 import { usePreferences } from "./preferences.js";
 import { go, useFragment } from "./route.js";
@@ -22,7 +23,7 @@ function App() {
   function identify() {
     setError(null);
     api("assistant/me").then(enter, (failure) =>
-      [401, 403].includes(failure.status) ? setMe(null) : setError(failure),
+      failure.status !== 401 && setError(failure),
     );
   }
   function leave() {
@@ -34,6 +35,7 @@ function App() {
     onSignedOut(() => setMe(null));
     identify();
   }, []);
+  useRefresh(identify, me && 300); // another tab may have signed out, or in as someone else
 
   if (arrival.invite) {
     const join = (person) => {

@@ -17,7 +17,8 @@ NOW = datetime.fromisoformat("2027-01-06T10:00+08:00")
 
 @pytest.fixture
 def run(settings, database, monkeypatch):
-    monkeypatch.setenv("STAFFDESK_HOME", str(settings.home))
+    for name, value in settings.as_environment().items():
+        monkeypatch.setenv(name, value)
     with database.writing() as connection:
         for key, name, left in ("01", "林知夏", 0), ("02", "[bold]Meg", 0), ("03", "Lee", 1):
             connection.execute(

@@ -43,17 +43,16 @@ def read(batch: Batch, found: Recognised) -> Contents:
         identity.has_namesake = bearers[identity.name.casefold()] > 1
     number = {member: n for n, group in enumerate(groups) for member in group.members}
     # Someone who came back has a second account, and their export counts them twice.
+    accounts = [group.keys.get("dingtalk") or group.keys.get("wecom") or () for group in groups]
     person: dict[Mention, Hashable] = {
-        who: linking.comparable(*who.keys[0])
-        if who.keys[0][0] in ("dingtalk", "wecom")
-        else number[identity]
+        who: (number[identity], len(accounts[number[identity]]) > 1 and who.keys[0])
         for who, identity in identities.items()
     }
     entries = _once_each(batch, person)
     if batch.unusable and not (entries or (identities and batch.layout == "roster")):
         row, reason = batch.unusable
         raise Invalid("import_nothing_usable", layout=batch.layout, row=row, reason=reason)
-    people = len(set(person.values()))
+    people = sum(len(each) or 1 for each in accounts)
     kind = "people" if batch.layout == "roster" else found.layout.kind
     if kind == "approvals":
         kind = "leave" if entries and isinstance(entries[0].record, LeaveRequest) else "overtime"

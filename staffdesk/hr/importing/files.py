@@ -132,6 +132,8 @@ def _load(book: CalamineWorkbook, name: str) -> Sheet:
 
 def _refuse_far_cells(sheet_xml: bytes) -> None:
     """A sheet is loaded as a rectangle, so one value in a far corner would take gigabytes."""
+    if not re.search(rb'<c r="(?:[A-Z]{3}|[A-Z]+\d{5})', sheet_xml):
+        return
     filled = re.findall(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>/]*><[fvi]', sheet_xml)
     rows = max((int(row) for _, row in filled), default=0)
     letters = max({column for column, _ in filled}, key=lambda c: (len(c), c), default=b"")

@@ -15,9 +15,13 @@ export function Balances({ result }) {
       html`<${Terms}
         rows=${otherLeaveTaken.map((each) => [each.type, t("leave.daysTaken", { count: each.days })])}
       />`}
-      ${requests.length > 0 && html`<ul class="rows">${requests.map(Request)}</ul>`}
+      ${requests.length > 0 &&
+      html`<details open=${!balances.length || requests.some(({ status }) => status === "pending")}>
+        <summary>${t("leave.requests", { count: requests.length })}</summary>
+        <ul class="rows">${requests.map(Request)}</ul>
+        ${hidden > 0 && html`<p class="hint">${t("cards.notShown", { count: hidden })}</p>`}
+      </details>`}
       ${!balances.length && !requests.length && html`<p class="hint">${t("leave.noRequests")}</p>`}
-      ${hidden > 0 && html`<p class="hint">${t("cards.notShown", { count: hidden })}</p>`}
     `}
   <//>`;
 }

@@ -1,5 +1,6 @@
 // The box to write in. What is typed survives a reload, a refusal and a lapsed session.
 
+import { once } from "../parts/controls.js";
 import { IconButton } from "../parts/icon.js";
 import { Failure } from "../parts/states.js";
 import { t } from "../texts/index.js";
@@ -59,7 +60,7 @@ export function Composer({ me, conversation, handle }) {
         onInput=${(event) => write(event.target.value)} onKeyDown=${onKeyDown}
       />
       ${conversation.answer
-        ? html`<${IconButton} key="stop" class="send stop" icon="stop" label=${t("chat.stop")} onClick=${() => conversation.stop()} />`
+        ? html`<${IconButton} key="stop" class="send stop" icon="stop" label=${t("chat.stop")} onClick=${once(() => conversation.stop())} />`
         : html`<${IconButton} key="send" class="send" type="submit" icon="send" label=${t("chat.send")} disabled=${busy || !text.trim()} />`}
     </form>
     <p class="hint center">${t("chat.caveat")}</p>

@@ -12,7 +12,7 @@ const passing = (error) => error.status === 0 || error.status >= 500;
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 export class Conversation {
-  #closed = new AbortController();
+  #closed = false;
   #changed;
   #stopWanted = false;
   #lastSent = null;
@@ -28,7 +28,7 @@ export class Conversation {
   error = null;
   offline = false;
 
-  /** `changed` is called after each change, with "started" or "settled" at a turn's two ends. */
+  /** `changed` is called after each change, with "started" or "settled" at the ends of a turn. */
   constructor(id, changed) {
     this.id = id;
     this.loading = Boolean(id);
@@ -41,12 +41,12 @@ export class Conversation {
 
   #set(changes, moment) {
     Object.assign(this, changes);
-    if (!this.#closed.signal.aborted) this.#changed(moment);
+    if (!this.#closed) this.#changed(moment);
   }
 
   /** Stops listening. A running turn goes on in the server. */
   close() {
-    this.#closed.abort();
+    this.#closed = true;
   }
 
   async open() {
@@ -101,7 +101,6 @@ export class Conversation {
     const response = await request("assistant/chat", {
       json: { message: content, conversationId: this.id },
       headers: { "Idempotency-Key": key },
-      signal: this.#closed.signal,
     });
     const id = response.headers.get("X-Conversation-Id");
     // If it was deleted in another tab, the server has begun a new one.
@@ -112,6 +111,7 @@ export class Conversation {
 
     let ended = false;
     for await (const [name, data] of events(response)) {
+      if (this.#closed) return;
       const { content, tools } = this.answer;
       if (name === "token") this.#set({ answer: { content: content + data, tools } });
       if (name === "tool") this.#set({ answer: { content, tools: [...tools, JSON.parse(data)] } });
@@ -123,7 +123,7 @@ export class Conversation {
 
   /** Waits out the turn, through any break in the connection, and shows what was stored. */
   async #settle({ ended }) {
-    while (!this.#closed.signal.aborted) {
+    while (!this.#closed) {
       try {
         if (ended || !(await api(this.#path)).running) {
           return this.#set({ ...(await this.#newest()), answer: null, offline: false }, "settled");

@@ -14,7 +14,7 @@ export function Transcript({ conversation, onAsk }) {
   const { messages, answer, hasMore, failure, offline } = conversation;
   const last = messages.at(-1);
   const older = useAction(() => conversation.older());
-  const { scroller, away, toEnd, onScroll } = useScrolling(messages);
+  const { scroller, away, toEnd, onScroll, onClick } = useScrolling(messages);
   function scrolled() {
     onScroll();
     if (hasMore && !older.busy && !older.error && scroller.current.scrollTop < SOON) older.run();
@@ -23,7 +23,8 @@ export function Transcript({ conversation, onAsk }) {
   const live = answer && last.role === "USER" && { ...answer, role: "ASSISTANT", round: last.round };
   const again = () => onAsk(messages.at(-2).content);
   return html`<div class="transcript">
-    <div class="scroll" ref=${scroller} onScroll=${scrolled} tabindex="0" role="region" aria-label=${t("chat.messages")}>
+    <div class="scroll" ref=${scroller} onScroll=${scrolled} onClick=${onClick}
+      tabindex="0" role="region" aria-label=${t("chat.messages")}>
       <div class="page">
         <${Failure} error=${older.error} />
         ${hasMore &&
@@ -67,6 +68,9 @@ function useScrolling(messages) {
     held.top = scrollTop;
     setAway(!held.following);
   }
+  function onClick(event) {
+    if (event.target.closest("summary")) held.following = false; // what unfolds stays where it is
+  }
   useLayoutEffect(() => {
     const first = scroller.current.querySelector(".message");
     if (held.first?.isConnected) scroller.current.scrollTop += held.first.offsetTop - held.offset;
@@ -80,5 +84,5 @@ function useScrolling(messages) {
     observer.observe(element.firstElementChild);
     return () => observer.disconnect();
   }, []);
-  return { scroller, away, toEnd, onScroll };
+  return { scroller, away, toEnd, onScroll, onClick };
 }

@@ -51,7 +51,7 @@ export function Draft({ shown }) {
         rows=${[
           [t("leave.dates"), leaveDates(draft)],
           [t("leave.length"), leaveLength(draft)],
-          ...after,
+          ...(["discarded", "expired", "rejected", "cancelled"].includes(status) ? [] : after),
           [t("leave.reason"), draft.reason],
           [t("draft.approver"), draft.approver],
           [t("leave.comment"), draft.comment],

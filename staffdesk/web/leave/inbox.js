@@ -3,6 +3,7 @@
 import { api, url } from "../api.js";
 import { joined, leaveDates, leaveLength, moment, quantity, span } from "../format.js";
 import { useAction } from "../hooks.js";
+import { once } from "../parts/controls.js";
 import { Avatar, Terms } from "../parts/figures.js";
 import { Empty, Failure, Loaded } from "../parts/states.js";
 import { Page, Screen } from "../shell/screen.js";
@@ -64,10 +65,10 @@ function Request({ request, onDecided }) {
     <div class="card-foot spread">
       <input ref=${comment} maxlength="500" aria-label=${t("inbox.comment")} placeholder=${t("inbox.comment")} />
       <div class="buttons">
-        <button class="button" disabled=${decide.busy} onClick=${() => decide.run("reject")}>
+        <button class="button" disabled=${decide.busy} onClick=${once(() => decide.run("reject"))}>
           ${t("inbox.reject")}
         </button>
-        <button class="button primary" disabled=${decide.busy} onClick=${() => decide.run("approve")}>
+        <button class="button primary" disabled=${decide.busy} onClick=${once(() => decide.run("approve"))}>
           ${t("inbox.approve")}
         </button>
       </div>

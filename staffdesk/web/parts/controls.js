@@ -2,6 +2,9 @@ import { t } from "../texts/index.js";
 import { html, useState } from "../view.js";
 import { Icon, IconButton } from "./icon.js";
 
+/** Ignores the second half of a double click, which would land on whatever took the button's place. */
+export const once = (act) => (event) => event.detail < 2 && act();
+
 export const Field = ({ label, hint, ...input }) =>
   html`<label class="field">
     <span>${label}</span>
@@ -15,6 +18,7 @@ export const Search = ({ label, value, onChange }) =>
     <input
       type="search" maxlength="200" aria-label=${label} placeholder=${label} value=${value}
       onInput=${(event) => onChange(event.target.value)}
+      onKeyDown=${(event) => event.key === "Enter" && event.preventDefault()}
     />
   </label>`;
 

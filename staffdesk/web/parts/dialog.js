@@ -17,9 +17,10 @@ export function Dialog({ title, kind = "box", keep, onClose, children }) {
       opener?.focus();
     };
   }, []);
+  const closed = (event) => event.target.isConnected && onClose();
   const onBackdrop = (event) => event.target === ref.current && !keep && onClose();
   return html`<dialog
-    ref=${ref} class=${kind} aria-label=${title} onClose=${onClose} onMouseDown=${onBackdrop}
+    ref=${ref} class=${kind} aria-label=${title} onClose=${closed} onMouseDown=${onBackdrop}
   >
     ${kind === "drawer"
       ? children

@@ -10,11 +10,15 @@ export const Loading = ({ label }) =>
     <span class=${label ? "" : "unseen"}>${label ?? t("common.loading")}</span>
   </div>`;
 
+/** The server's messages put a command between backticks. */
+const withCommands = (message) =>
+  message.split(/`(staffdesk [^`]+)`/).map((part, n) => (n % 2 ? html`<code>${part}</code>` : part));
+
 export const Failure = ({ error, onRetry }) =>
   error &&
   html`<div class="notice bad" role="alert">
     <${Icon} name="alert" />
-    <p>${error.message}</p>
+    <p>${withCommands(error.message)}</p>
     ${onRetry &&
     html`<button type="button" class="button small" onClick=${() => onRetry()}>
       ${t("common.retry")}

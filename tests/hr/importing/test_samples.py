@@ -105,6 +105,8 @@ def test_all_samples_in_any_order_are_seven_people_with_the_right_figures(admin,
 
 
 def test_no_id_card_bank_or_private_phone_number_reaches_the_database(admin, settings):
+    if settings.database_url:
+        pytest.skip("it reads the bytes of a SQLite file")
     admin.samples(*ALL)
     stored = b"".join(file.read_bytes() for file in settings.home.glob("staffdesk.db*"))
     assert "林知夏".encode() in stored

@@ -86,6 +86,8 @@ def _request(
         )
     else:
         hours = batch.measure(row, "length", "hours")
+        if hours is None and status != "approved":
+            hours = Decimal(0)
         if hours is None or not 0 <= hours <= 24 * ((end - start).days + 2):
             raise Skip("import_no_length")
         record = OvertimeApproval(

@@ -26,7 +26,9 @@ def read(batch: Batch, tables: list[Table]) -> None:
 
     def person(row: Row, who: Mention) -> tuple[()]:
         stated = facts(batch, row)
-        batch.people[who] = max(batch.people.get(who, stated), stated, key=latest_event)
+        earlier, later = sorted((stated, batch.people.get(who, stated)), key=latest_event)
+        kept = earlier.keys() - {"left", "left_on", "former_intern"}
+        batch.people[who] = {fact: earlier[fact] for fact in kept} | later
         return ()
 
     def job(row: Row, who: Mention) -> tuple[()]:
@@ -106,7 +108,8 @@ def _add_history(batch: Batch, jobs: dict[Mention, list[Facts]]) -> None:
         else:
             batch.note("history_only", name=who.name)
     for who, held in histories.items():
-        current = max(held, key=lambda job: (job["until"] or date.max, job["from"] or date.min))
+        posts = [job for job in held if job["department"] or job["title"]] or held
+        current = max(posts, key=lambda job: (job["until"] or date.max, job["from"] or date.min))
         first = min((job["from"] for job in held if job["from"]), default=None)
         known = {fact: current[fact] for fact in ("department", "title") if current[fact]}
         known |= {"hired_on": first.isoformat()} if first else {}

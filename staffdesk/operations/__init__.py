@@ -1,0 +1,1 @@
+"""Running the service: metrics, logs, backups, and what is kept about whom."""
