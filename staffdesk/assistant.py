@@ -28,6 +28,7 @@ from staffdesk.llm.providers import with_a_model
 from staffdesk.memory.recall import Recall
 from staffdesk.memory.rules import Rules
 from staffdesk.memory.worker import MemoryWorker
+from staffdesk.operations.metrics import Metrics
 from staffdesk.persistence import conversations, owners
 from staffdesk.persistence.database import Database
 from staffdesk.settings import Settings
@@ -77,6 +78,8 @@ class Assistant:
         self.gate = Gate(settings, database, self.desk.source, clock)
         self.passwords, self.sso = Passwords(self.gate), SingleSignOn(self.gate)
         offered = [*(hr_tools(self.desk) if tools is None else tools), *extra_tools]
+        self.metrics = Metrics([tool.name for tool in offered])
+        self.models = self.models.reporting_to(self.metrics.count)
         rules = Rules.of(settings, self.models.profile.memory_budget)
         self.compaction = build_compaction_graph(database, self.models.memory, rules, clock)
         self.services = Services(
@@ -93,7 +96,7 @@ class Assistant:
             clock=clock,
             coached=self.models.profile.coached,
         )
-        self.turns = Turns(self.services)
+        self.turns = Turns(self.services, self.metrics)
 
     async def __aenter__(self) -> Self:
         self.services.worker.start()

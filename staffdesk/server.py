@@ -17,13 +17,16 @@ from staffdesk.api import (
     leave,
     mcp,
     memory,
+    metrics,
     page,
     signin,
     signin_sso,
 )
 from staffdesk.api.origins import ListedOrigins
+from staffdesk.api.request_log import RequestLog
 from staffdesk.api.shutdown import on_stop_signal
 from staffdesk.assistant import Assistant
+from staffdesk.operations.housekeeping import keep_house
 
 
 def create_app(build: Callable[[], Assistant] = Assistant) -> FastAPI:
@@ -33,10 +36,12 @@ def create_app(build: Callable[[], Assistant] = Assistant) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         async with build() as app.state.assistant:
             warming = asyncio.create_task(app.state.assistant.warm())
+            chores = asyncio.create_task(keep_house(app.state.assistant.services))
             await asyncio.wait([warming], timeout=1)
             with on_stop_signal(app.state.assistant.turns.wind_down):
                 yield
             warming.cancel()
+            chores.cancel()
 
     app = FastAPI(
         title="staffdesk",
@@ -45,11 +50,14 @@ def create_app(build: Callable[[], Assistant] = Assistant) -> FastAPI:
         exception_handlers=errors.HANDLERS,
         docs_url=None,  # FastAPI's own pages load their scripts from a CDN
         redoc_url=None,
+        # FastAPI would hand exceptions' texts and rejected bodies to any OpenTelemetry exporter.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    for area in (chat, conversations, memory, leave, completions, mcp, health):
+    for area in (chat, conversations, memory, leave, completions, mcp, health, metrics):
         app.include_router(area.router)
     for area in (signin, signin_sso, admin):
         app.include_router(area.router)
     app.router.routes.extend(page.routes())  # last, so that no API request is matched against them
     app.add_middleware(ListedOrigins)
+    app.add_middleware(RequestLog)
     return app

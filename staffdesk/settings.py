@@ -38,8 +38,6 @@ class Settings(BaseSettings):
     """Folder for the SQLite file, the generated key and `company.toml`."""
     database_url: str | None = Field(default=None, repr=False)
     """A SQLAlchemy URL. Unset: a SQLite file in the home folder."""
-    public_url: str | None = Field(default=None, pattern=r"^https?://[^\s/]+(/\S*)?$")
-    """The address that employees open, for links. Unset: the one that a request came to."""
 
     base_url: str | None = None
     """Any OpenAI-compatible endpoint."""
@@ -84,6 +82,12 @@ class Settings(BaseSettings):
     """Days for which a bearer token is valid."""
     shutdown_seconds: NonNegativeFloat = 25
     """How long running turns may go on after the server is told to stop."""
+    retention_days: int | None = Field(default=None, ge=1, le=36_500)
+    """Days after its last use at which a conversation is deleted. Unset: never."""
+    metrics_token: SecretStr | None = Field(default=None, min_length=16)
+    """A bearer token, of 16 characters or more, that opens `/metrics` and nothing else."""
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """`info` logs a line for each request."""
 
     public_url: str | None = Field(default=None, pattern=r"^https?://[^/?#\s]+/?$")
     """The address that staff open, such as https://desk.example.com, for links and redirects."""

@@ -18,6 +18,7 @@ from staffdesk.graph.events import Event, Failure, Meta, Token, tool_events
 from staffdesk.graph.live import LiveTurn
 from staffdesk.graph.state import TRANSIENT
 from staffdesk.hr.records import Person
+from staffdesk.operations.metrics import Metrics
 from staffdesk.persistence import checkpoints, leases, rounds
 from staffdesk.persistence.checkpointer import SqlCheckpointer
 from staffdesk.persistence.messages import Message
@@ -72,7 +73,8 @@ class Turn:
 
 
 class Turns:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, metrics: Metrics) -> None:
+        self._metrics = metrics
         self._services = services
         self._database = services.database
         saver = SqlCheckpointer(services.database, transient=TRANSIENT, of_conversations=True)
@@ -156,7 +158,7 @@ class Turns:
 
     def _launch(self, person: Person, admitted: Admitted) -> Turn:
         turn = Turn(admitted.question.session_id)
-        live = LiveTurn(person, admitted, turn.emit)
+        live = LiveTurn(person, admitted, self._metrics.watching(turn.emit))
         turn.stop = live.stop.request
         if self._closes_at is not None:  # while it was being admitted
             _stop_at(self._closes_at, live)

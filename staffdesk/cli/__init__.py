@@ -4,7 +4,18 @@ import sys
 
 import typer
 
-from staffdesk.cli import chat, demo, doctor, evaluate, importing, people, serving, setup, signin
+from staffdesk.cli import (
+    chat,
+    data,
+    demo,
+    doctor,
+    evaluate,
+    importing,
+    people,
+    serving,
+    setup,
+    signin,
+)
 from staffdesk.errors import StaffdeskError
 
 app = typer.Typer(
@@ -29,6 +40,10 @@ app.command()(doctor.doctor)
 app.command("eval")(evaluate.evaluate)
 app.add_typer(people.app, name="people")
 app.command()(people.export_leave)
+app.command()(data.backup)
+app.command()(data.restore)
+app.command()(data.export_employee)
+app.command()(data.erase_employee)
 
 
 def main() -> None:

@@ -24,19 +24,20 @@ def serve(
 
 
 def run_server(settings: "Settings", host: str, port: int, workers: int) -> None:
-    import logging
     import os
+    from tempfile import TemporaryDirectory
 
     import uvicorn
 
     from staffdesk.llm.providers import main_provider, with_a_model
 
     prepare(settings, demo=False)
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     # One embedded model serves every worker. They learn of it from the environment.
-    with with_a_model(settings, note) as settings:
+    with with_a_model(settings, note) as settings, TemporaryDirectory() as counts:
         main_provider(settings)
         os.environ.update(settings.as_environment())
+        if workers > 1:  # a scrape reaches one of them, and must count them all
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = counts
         uvicorn.run(
             "staffdesk.server:create_app",
             factory=True,
@@ -48,7 +49,11 @@ def run_server(settings: "Settings", host: str, port: int, workers: int) -> None
 
 
 def server_options(settings: "Settings") -> dict[str, Any]:
+    from staffdesk.operations import logs
+
     return {
+        "log_config": logs.configuration(settings.log_level),
+        "ws": "none",  # uvicorn would log the whole address of an attempt
         "access_log": False,  # a query string may hold the words of a search
         "timeout_graceful_shutdown": int(settings.shutdown_seconds) + 4,  # for the last events
         "timeout_worker_healthcheck": 60,  # a worker that is busy importing is not dead

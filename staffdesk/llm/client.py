@@ -41,7 +41,7 @@ class Prices:
         return (billed * self.prompt + completion * self.completion) / 1_000_000
 
 
-def _ignore(_text: str) -> None: ...
+def _ignore(_news: object) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,7 @@ class ModelClient:
     """Seconds of silence before the reply starts; half as long once it has."""
     prices: Prices | None = None
     right_of_way: RightOfWay | None = None
+    on_spend: Callable[[Spend], None] = _ignore
     _resting_until: dict[int, float] = field(default_factory=dict, init=False, repr=False)
 
     async def call(
@@ -132,6 +133,7 @@ class ModelClient:
                     error=fault,
                 )
             )
+            self.on_spend(spent[-1])
 
 
 class _Watch:

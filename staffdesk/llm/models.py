@@ -1,5 +1,6 @@
 """Builds the clients for chat and for memory work, from settings or from a user's own models."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Self
@@ -15,6 +16,7 @@ from staffdesk.llm.choosing import ChoosingBackend
 from staffdesk.llm.client import ModelClient, Prices
 from staffdesk.llm.priority import RightOfWay
 from staffdesk.llm.providers import PROFILES, Profile, Provider, fallback_provider, main_provider
+from staffdesk.persistence.usage import Spend
 from staffdesk.settings import Settings
 
 
@@ -57,6 +59,10 @@ class Models:
         if model is None:
             return self
         return replace(self, memory=replace(self.memory, backends=[LangChainBackend(model)]))
+
+    def reporting_to(self, on_spend: Callable[[Spend], None]) -> Self:
+        chat, memory = (replace(each, on_spend=on_spend) for each in (self.chat, self.memory))
+        return replace(self, chat=chat, memory=memory)
 
     async def aclose(self) -> None:
         if self.http:
