@@ -27,7 +27,7 @@ def doctor() -> None:
         try:
             typer.echo(f"ok    {name}: {check(settings)}")
         except StaffdeskError as error:
-            typer.echo(f"FAIL  {name}: {error.message().replace(' Your message is saved.', '')}")
+            typer.echo(f"FAIL  {name}: {error.message()}")
             healthy = False
     raise typer.Exit(0 if healthy else 1)
 
@@ -60,30 +60,42 @@ def _model(settings: "Settings") -> str:
     from staffdesk.llm.providers import with_a_model
 
     with with_a_model(settings, note) as settings:
-        return asyncio.run(_try_the_model(settings))
+        return asyncio.run(_try_the_models(settings))
 
 
-async def _try_the_model(settings: "Settings") -> str:
+async def _try_the_models(settings: "Settings") -> str:
+    """Each one alone, so that a second model cannot hide that the first is down."""
     from contextlib import aclosing
     from dataclasses import replace
 
     from staffdesk.errors import Misconfigured
     from staffdesk.llm.calls import Request
+    from staffdesk.llm.failures import ModelFailure
     from staffdesk.llm.models import Models
 
-    greeting = Request("chat", [{"role": "user", "content": "Say hello."}], max_tokens=200)
     question = [{"role": "user", "content": "What time is it in Shanghai? Use the tool."}]
+    found = []
     async with aclosing(Models.connect(settings)) as models:
-        for backend in {
-            id(b): b for b in (*models.chat.backends, *models.memory.backends)
-        }.values():
-            await replace(models.chat, backends=[backend]).call(greeting, [])
-        name = models.chat.backends[0].name
-        reply = await models.chat.call(Request("chat", question, [_PING], max_tokens=200), [])
-    if not reply.tool_calls:
-        problem = (
-            f"{name} streams, but did not call a tool when asked to. Set STAFFDESK_MODEL to one "
-            "that supports tool calls, or turn them on in its server."
-        )
-        raise Misconfigured("no_tool_calls", problem)
-    return f"{name} streams and calls tools"
+        chatting = models.chat.backends
+        for backend in dict.fromkeys((*chatting, *models.memory.backends)):
+            tools = [_PING] if backend in chatting else []
+            role = (
+                "fallback model " if backend in chatting[1:] else "" if tools else "memory model "
+            )
+            name, client = role + backend.name, replace(models.chat, backends=[backend])
+            try:
+                reply = await client.call(Request("chat", question, tools, max_tokens=200), [])
+            except ModelFailure as failure:
+                advice = failure.message().replace(" Your message is saved.", "")
+                advice = advice.replace("Your message is saved; try", "Try")
+                if backend in chatting[1:]:
+                    advice = advice.replace("STAFFDESK_", "STAFFDESK_FALLBACK_")
+                raise Misconfigured(failure.code, f"{name}: {advice}") from None
+            if tools and not reply.tool_calls:
+                problem = (
+                    f"{name} streams, but did not call a tool when asked to. Choose a model "
+                    "that supports tool calls, or turn them on in its server."
+                )
+                raise Misconfigured("no_tool_calls", problem)
+            found.append(f"{name} streams{' and calls tools' * bool(tools)}")
+    return "; ".join(found)
