@@ -47,7 +47,9 @@ class Settings(BaseSettings):
     """The model's name at that endpoint."""
     dashscope_api_key: SecretStr | None = Field(default=None, validation_alias="DASHSCOPE_API_KEY")
     """Set alone, it selects DashScope and `qwen-plus`."""
-    provider: Literal["generic", "dashscope", "deepseek", "openai", "embedded"] | None = None
+    provider: Literal["generic", "dashscope", "deepseek", "gemini", "openai", "embedded"] | None = (
+        None
+    )
     """Whose habits the endpoint has. Unset: known by its host name. Set it behind a gateway."""
     fallback_model: str | None = None
     """A second model, which takes over when the first is down."""

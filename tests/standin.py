@@ -28,6 +28,10 @@ class Refusal:
     headers: dict = field(default_factory=dict)
 
 
+class HangUp:
+    """The connection closes with no response, as one that was kept alive too long does."""
+
+
 def says(*parts, **options):
     return Stream(list(parts), **options)
 
@@ -93,6 +97,8 @@ class _Handler(BaseHTTPRequestHandler):
         hung_up = self.server.hung_up  # not that of a later test
         self.server.keys.append(self.headers["Authorization"])
         step = self.server.next_step(body)
+        if isinstance(step, HangUp):
+            return
         try:
             self._refuse(step) if isinstance(step, Refusal) else self._stream(step)
         except ConnectionError:

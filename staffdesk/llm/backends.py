@@ -69,7 +69,7 @@ class LeanBackend:
     def _body(self, request: Request) -> dict[str, object]:
         body = {
             **self._profile.body,
-            "messages": request.messages,
+            "messages": self._profile.prompt(request.messages),
             "stream_options": {"include_usage": True},
         }
         if request.tools:

@@ -56,6 +56,7 @@ _SIGNS = (
             "content_?filter|content_policy",  # OpenAI, Azure, Kimi
             "content exists risk",  # DeepSeek
             r"code\W+1301\b",  # GLM
+            "input was flagged|flagged_input",  # OpenRouter, as a 403
         ),
     ),
     _Sign(
@@ -64,7 +65,7 @@ _SIGNS = (
         (
             "range of input length",  # DashScope
             "context[ _](length|size|window)|maximum (model|prompt) length",  # most others
-            "(prompt|input) (is )?too long|input token count.*exceeds|reduce the length of the",
+            "(prompt|input) (is )?too long|input token.* exceed|reduce the length of the",
             r"exceeded model token limit|code\W+1261\b",  # Kimi, GLM
         ),
     ),
@@ -73,6 +74,7 @@ _SIGNS = (
         wordings=(
             "arrearage|billoverdue|freetieronly|commoditynotpurchased",  # DashScope
             "(free|hour|week|month) allocated quota",
+            "credit balance is too low",  # Anthropic, as a 400
         ),
     ),
     # DashScope words its limit on tokens a minute as OpenAI does a spent account. It passes.
@@ -82,18 +84,21 @@ _SIGNS = (
         (402,),
         ("insufficient[ _](quota|balance)|exceeded_current_quota", r"code\W+1113\b"),
     ),
-    _Sign("model_key", (401, 403)),
+    _Sign("model_key", (401, 403), ("api key not valid|pass a valid api key",)),  # Gemini: 400
     _Sign("model_missing", (404,), ("model_not_found|model not exist",)),
     _Sign("model_busy", (429,)),
     _Sign("model_rejected", (400, 405, 415, 422)),
 )
+_STATUS_IN_A_STREAM = re.compile(r"\bcode\W+(4\d\d)\b")
 _STATED_LIMIT = re.compile(r"(?:\[1, ?|length is |context size \(|n_ctx\W+|token limit: )(\d+)")
 
 
 def failure_of(error: Exception) -> ModelFailure:
     if isinstance(error, ModelFailure):
         return error
-    if isinstance(error, TimeoutError | openai.APITimeoutError | httpx2.TimeoutException):
+    cause = error.__cause__ if isinstance(error, openai.APIConnectionError) else error
+    # Not every `APITimeoutError`: the SDK also reports a connection that was dropped as one.
+    if isinstance(cause, TimeoutError | httpx2.ReadTimeout):
         return ModelFailure("model_stalled")
     if isinstance(error, OSError | openai.APIConnectionError | httpx2.TransportError):
         return ModelFailure("model_unreachable")
@@ -107,6 +112,8 @@ def failure_of(error: Exception) -> ModelFailure:
 
 def refusal(status: int | None, body: str) -> ModelFailure:
     """An error that the provider sent, as a response or inside a stream."""
+    if status is None and (inner := _STATUS_IN_A_STREAM.search(body)):
+        status = int(inner[1])
     for sign in _SIGNS:
         if sign.fits(status, body):
             failure = ModelFailure(sign.code)

@@ -1,6 +1,6 @@
 """Which model the settings select, and how its provider differs from the others."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import SecretStr
 
 from staffdesk.errors import Misconfigured
+from staffdesk.llm.calls import PromptMessage
 from staffdesk.settings import Settings
 
 DASHSCOPE_URL = "https://dashscope.aliyuncs.com/compatible-mode/v1"
@@ -23,6 +24,8 @@ class Profile:
     """Added to every request. Thinking is off wherever it can be: it delays the first token."""
     no_calls: Mapping[str, object] = field(default_factory=dict)
     """Added where the model must answer, if `tool_choice` alone does not make it."""
+    call_fields: Mapping[str, object] = field(default_factory=dict)
+    """Added to each tool call that goes back in a prompt."""
     json_mode: Literal["json_schema", "json_object"] = "json_schema"
     length_field: str = "max_tokens"
     timeout: float = 60
@@ -30,6 +33,17 @@ class Profile:
     one_call_at_a_time: bool = False
     coached: bool = False
     """A small model on llama.cpp: it is shown example calls, and must choose before it speaks."""
+
+    def prompt(self, messages: Sequence[PromptMessage]) -> Sequence[PromptMessage]:
+        """The messages as this provider wants them."""
+        if not self.call_fields:
+            return messages
+        return [
+            {**message, "tool_calls": [{**call, **self.call_fields} for call in calls]}
+            if (calls := message.get("tool_calls"))
+            else message
+            for message in messages
+        ]
 
 
 PROFILES = {
@@ -42,6 +56,13 @@ PROFILES = {
     ),
     "deepseek": Profile(
         hosts=(".deepseek.com",), body={"thinking": {"type": "disabled"}}, json_mode="json_object"
+    ),
+    "gemini": Profile(
+        hosts=("generativelanguage.googleapis.com",),
+        # It refuses a call without the signature of its reasoning, or this word in its place.
+        call_fields={
+            "extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}
+        },
     ),
     "openai": Profile(
         hosts=(".openai.com", ".openai.azure.com"), length_field="max_completion_tokens"

@@ -10,7 +10,7 @@ from staffdesk.llm.calls import Request
 from staffdesk.llm.failures import ModelFailure
 from staffdesk.llm.models import Models
 from staffdesk.settings import Settings
-from tests.standin import Refusal, never_ends, says, stand_in
+from tests.standin import HangUp, Refusal, never_ends, says, stand_in
 
 TOOLS = [{"type": "function", "function": {"name": "look"}}]
 HELLO = Request("chat", [{"role": "user", "content": "Hello"}], TOOLS)
@@ -68,6 +68,12 @@ async def test_a_refused_connection_is_tried_four_times_and_each_is_recorded(con
     assert [(each.error, each.prompt_tokens) for each in spent] == [("model_unreachable", 0)] * 4
 
 
+async def test_a_connection_that_closes_with_no_response_is_tried_again(connect, provider):
+    provider.script, spent = [HangUp()], []
+    assert (await connect().call(HELLO, spent)).text == "All right."
+    assert [each.error for each in spent] == ["model_unreachable", None]
+
+
 async def test_a_wait_in_milliseconds_is_honoured(connect, provider):
     provider.script, began = [Refusal(429, headers={"retry-after-ms": "900"})], time.monotonic()
     assert await text(connect()) == "All right."
@@ -108,6 +114,16 @@ async def test_an_option_that_the_provider_refuses_by_name_is_left_out_from_then
     client = connect(provider="dashscope")
     assert await text(client) == await text(client) == "Thought."
     assert len(provider.chats) == 3
+
+
+@pytest.mark.parametrize(("profile", "signed"), [("gemini", True), ("generic", False)])
+async def test_a_call_goes_back_signed_only_where_that_is_wanted(
+    connect, provider, profile, signed
+):
+    called = {"role": "assistant", "content": "", "tool_calls": [{"id": "1", **TOOLS[0]}]}
+    await connect(provider=profile).call(Request("chat", [*HELLO.messages, called], TOOLS), [])
+    (call,) = provider.chats[0]["messages"][1]["tool_calls"]
+    assert (call["id"], "thought_signature" in str(call)) == ("1", signed)
 
 
 @pytest.mark.parametrize("fault", [Refusal(503), Refusal(401), Refusal(402)])
