@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import orjson
@@ -13,6 +14,8 @@ from staffdesk.errors import Misconfigured
 
 LOCK_WAIT_SECONDS = 60
 POOL_SIZE = 16
+# A process that freezes, or whose machine vanishes, must not keep its locks for hours.
+ABANDONED_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class _Server:
     extra: str
     options: dict[str, str]
     """The URL's own options win over these."""
+    limits: str
+    """Run on each new connection."""
 
 
 _POSTGRESQL = _Server(
@@ -34,11 +39,16 @@ _POSTGRESQL = _Server(
         "keepalives_interval": "3",
         "tcp_user_timeout": "20000",
     },
+    "SET lock_timeout = '{wait}s'; SET idle_in_transaction_session_timeout = '{abandoned}s';"
+    " SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 3; SET tcp_keepalives_count = 3",
 )
 _MYSQL = _Server(
     "mysql+pymysql",  # it tells MariaDB from MySQL by itself
     "mysql",
     {"charset": "utf8mb4", "connect_timeout": "5", "read_timeout": "600", "write_timeout": "60"},
+    # MariaDB runs the first comment, and MySQL the second.
+    "SET innodb_lock_wait_timeout = {wait}"
+    " /*M! , idle_transaction_timeout = {abandoned} */ /*!80000 , wait_timeout = {abandoned} */",
 )
 _SERVERS = {"postgres": _POSTGRESQL, "postgresql": _POSTGRESQL, "mysql": _MYSQL, "mariadb": _MYSQL}
 
@@ -58,13 +68,16 @@ def engine_for(plain_url: str | URL) -> Engine:
         raise _not_a_database()
     url = url.set(drivername=server.driver, query={**server.options, **url.query})
     try:
-        return _pool(url, pool_pre_ping=True, isolation_level="READ COMMITTED")
+        engine = _pool(url, pool_pre_ping=True, isolation_level="READ COMMITTED")
     except ImportError:
         problem = (
             f"STAFFDESK_DATABASE_URL needs a driver. Install staffdesk with its `{server.extra}`"
             f' extra: `pip install ".[{server.extra}]"` in its folder.'
         )
         raise Misconfigured("missing_driver", problem) from None
+    limits = server.limits.format(wait=LOCK_WAIT_SECONDS, abandoned=ABANDONED_SECONDS)
+    event.listen(engine, "connect", partial(_configure_server, limits))
+    return engine
 
 
 def _not_a_database() -> Misconfigured:
@@ -85,6 +98,12 @@ def _pool(url: URL, **options: Any) -> Engine:
         json_deserializer=orjson.loads,
         **options,
     )
+
+
+def _configure_server(statement: str, connection: Any, _record: object) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(statement)
+    connection.commit()
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

@@ -8,9 +8,10 @@ from threading import Barrier, BrokenBarrierError
 
 import pytest
 from sqlalchemy import Column, MetaData, Table, func, select
+from sqlalchemy.exc import DBAPIError
 
 from staffdesk.errors import Misconfigured, Unavailable
-from staffdesk.persistence import messages, rounds
+from staffdesk.persistence import engines, messages, owners, rounds
 from staffdesk.persistence.database import Database
 from staffdesk.persistence.messages import Message
 from staffdesk.persistence.owners import Allowance
@@ -127,3 +128,26 @@ async def test_connections_that_died_in_the_pool_fail_no_query(settings):
         with relay.cut():
             pass
         assert await many() == [1] * 30
+
+
+@on_a_server
+def test_a_process_that_froze_in_a_transaction_loses_its_locks(database, settings, monkeypatch):
+    def lock(connection):
+        owners.lock(connection, "E001", datetime.now(UTC))
+
+    monkeypatch.setattr(engines, "ABANDONED_SECONDS", 1)
+    with closing(Database.at(settings)) as frozen, frozen.engine.connect() as abandoned:
+        lock(abandoned)
+        with database.writing() as connection:
+            lock(connection)
+        with pytest.raises(DBAPIError):
+            abandoned.commit()
+
+
+@on_a_server
+def test_the_wait_for_a_lock_ends_with_a_clear_error(database, settings, monkeypatch):
+    monkeypatch.setattr(engines, "LOCK_WAIT_SECONDS", 1)
+    with database.writing() as holding, closing(Database.at(settings)) as other:
+        owners.lock(holding, "E001", datetime.now(UTC))
+        with pytest.raises(Unavailable), other.writing() as waiting:
+            owners.lock(waiting, "E001", datetime.now(UTC))

@@ -37,6 +37,7 @@ def _alone(connection: Connection) -> Iterator[None]:
             if (encoding := connection.scalar(text("SHOW server_encoding"))) != "UTF8":
                 problem = f"The database's encoding is {encoding}. Create it with ENCODING 'UTF8'."
                 raise Misconfigured("bad_setting", problem)
+            connection.execute(text("SET LOCAL lock_timeout = '1h'"))
             connection.execute(text(f"SELECT pg_advisory_xact_lock({_LOCK_NUMBER})"))
             yield
         case _:
