@@ -1,5 +1,6 @@
 """What is remembered of a conversation: its context row, its summaries and its key facts."""
 
+import dataclasses
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
@@ -154,7 +155,7 @@ def copy(connection: Connection, source: str, target: str, ids: Mapping[int, int
         connection.execute(contexts.update().filter_by(session_id=target), context | moved)
         for summary in all_summaries(connection, source):
             add_summary(connection, target, summary)
-        theirs = [Fact(**vars(fact) | {"message_id": ids[fact.message_id]}) for fact in known]
+        theirs = [dataclasses.replace(fact, message_id=ids[fact.message_id]) for fact in known]
         add_facts(connection, target, theirs, ())
 
 

@@ -93,7 +93,8 @@ def invitee(gate: Gate, code: str) -> Person:
 
 def use_up(gate: Gate, connection: Connection, code: str) -> None:
     employee_id, actor_id = _valid(gate, connection, code)
-    logger.info("The invitation for %s, made by %s, was used", employee_id, actor_id or "the operator")
+    maker = actor_id or "the operator"
+    logger.info("The invitation for %s, made by %s, was used", employee_id, maker)
     gate.revoke(connection, employee_id)
 
 

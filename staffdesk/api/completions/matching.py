@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Literal
 
 from sqlalchemy import Connection
 
@@ -66,12 +67,13 @@ def _find(connection: Connection, who: str, history: Sequence[Resent]) -> Place 
     """By the whole history; or, since clients cut it to fit their own limits, by its last round."""
     last, questions = history[-1], _in_context(history)
     answer = fingerprints.of(last.answer, questions)
-    for kind, fingerprint, needs in (
+    ways: tuple[tuple[Literal["alone", "in_context"], str, str], ...] = (
         ("in_context", answer, last.answer),
         ("in_context", questions, last.question),
         ("alone", fingerprints.of(last.question), last.question),
         ("alone", fingerprints.of(last.answer), last.answer),
-    ):
+    )
+    for kind, fingerprint, needs in ways:
         for place in fingerprints.places(connection, who, kind, fingerprint) if needs else ():
             if _leads_to(connection, history[-_COMPARED:], place):
                 return place

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from huggingface_hub import HfApi, constants
 from huggingface_hub.errors import HfHubHTTPError
-from huggingface_hub.utils import httpx
+from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
 from staffdesk.errors import Misconfigured, Unavailable
 from staffdesk.llm.embedded import smollm

@@ -170,7 +170,7 @@ payslips = Table(
     _source(),
     Column("gross_pay", Exact),
     Column("net_pay", Exact),
-    # [["基本工资", "8700.00"], ...] in the sheet's order, under its own headers. Never a bank number.
+    # [["基本工资", "8700.00"], ...] with the sheet's own order and headers. Never a bank number.
     Column("lines", JSON, nullable=False),
     Column("wage", Exact),  # on which overtime is paid; NULL: the line that the company names
 )
