@@ -20,6 +20,8 @@ UNITS: dict[str, Measure] = {
 LARGEST_NUMBER = 10**10  # above any pay, and below a bank account or mobile number
 
 _EMPTY = frozenset(("-", "--", "—", "——", "/", "\\", "无", "n/a", "null", "不适用"))
+_NO_LIMIT = re.compile("不限.{0,3}|unlimited")  # in place of a balance
+_NUMERALS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
 _QUANTITY = re.compile(r"([-+(]?)(?:[¥$€£]|rmb|cny)?(-?[\d.,]+(?:e[-+]?\d\d?)?)([-)]?)(\D*)")
 _HOURS_AND_MINUTES = re.compile(r"(\d{1,4})(?::|小时|h)(\d\d?)(?::\d\d|分钟?|m|min)?")
@@ -59,7 +61,7 @@ def quantity(cell: Cell, decimal_comma: bool = False) -> tuple[Decimal, Measure 
     if isinstance(cell, timedelta):
         return Decimal(cell // timedelta(minutes=1)), "minutes"
     spelt = text(cell).casefold().replace(" ", "").replace("'", "").replace("−", "-")
-    if not spelt:
+    if not spelt or _NO_LIMIT.fullmatch(spelt):
         return None
     if both := _HOURS_AND_MINUTES.fullmatch(spelt):
         return Decimal(int(both[1]) * 60 + int(both[2])), "minutes"
@@ -125,14 +127,23 @@ def dates_in(sentence: str) -> list[date]:
 
 
 def month_in(sentence: str) -> date | None:
-    """The first day of a month written as `2026年9月`, `202609` or `Sep 2026`."""
-    found = _MONTH.search(sentence.casefold())
+    """The first day of a month written as `2026年9月`, `2026年九月`, `202609` or `Sep 2026`."""
+    found = _MONTH.search(in_digits(sentence).casefold())
     if not found:
         return None
     if found["year"]:
         return date(int(found["year"]), int(found["month"]), 1)
     month = _MONTHS.index(found[3]) + 1 if found[3] else int(found[4])
     return date(int(found[5]), month, 1) if 1 <= month <= 12 else None
+
+
+def in_digits(sentence: str) -> str:
+    """`二〇二六年十一月` as `2026年11月`."""
+
+    def digits(found: re.Match[str]) -> str:
+        return re.sub("十$", "10", found[0]).replace("十", "1").translate(_NUMERALS)
+
+    return re.sub("[〇○零一二三四五六七八九十]+(?=[年月])", digits, sentence)
 
 
 def times(cell: Cell) -> list[time]:

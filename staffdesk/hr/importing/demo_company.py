@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from staffdesk.errors import Conflict
 from staffdesk.hr.importing import documents
 from staffdesk.hr.importing.linking import Identity
 from staffdesk.hr.records import DEMO
 from staffdesk.persistence.references import forget
-from staffdesk.persistence.tables import hr
+from staffdesk.persistence.tables import chat, hr
 
 
 def invented(connection: Connection) -> dict[str, str]:
@@ -30,7 +30,10 @@ def remove(connection: Connection) -> None:
     ids = list(invented(connection))
     requests = select(hr.leave_requests.c.id).where(hr.leave_requests.c.person_id.in_(ids))
     connection.execute(delete(hr.leave_events).where(hr.leave_events.c.request_id.in_(requests)))
+    owners = connection.execute(select(chat.owners).where(chat.owners.c.employee_id.in_(ids))).all()
     forget(connection, ids)
+    for owner in owners:  # or a running server would recall their messages for a real E001
+        connection.execute(insert(chat.owners), owner._asdict() | {"erasures": owner.erasures + 1})
     connection.execute(delete(hr.people).where(hr.people.c.id.in_(ids)))
     connection.execute(
         update(hr.people).where(hr.people.c.manager_id.in_(ids)).values(manager_id=None)

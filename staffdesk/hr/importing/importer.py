@@ -78,7 +78,7 @@ class Importer:
             else:
                 demo_company.refuse_shared_numbers(invented, read.identities.values())
                 report = _store_records(connection, self._directory(connection), batch, read, run)
-        skipped = tuple(batch.skipped)
+        skipped = tuple(sorted(batch.skipped))
         return replace(report, file=file_name, skipped=skipped, notes=tuple(batch.notes))
 
     def link(self, record: str, person: str) -> links.Candidate:

@@ -32,7 +32,7 @@ WHO = {
     "employee_no": "(发起人|员工|申请人)?工号 (员工|人员|职工|职员|雇员)(编号|编码|号|id)"
     " (employee|emp|staff|personnel)(id|no|number|code)",
     "dingtalk": "(发起人|员工|钉钉|dingtalk)?userid 钉钉(id|账号)",
-    "wecom": "(企业微信|企微)(账号|帐号|id|userid) wecom(id|account)?",
+    "wecom": "(企业微信|企微|申请人)(账号|帐号|id|userid) wecom(id|account)?",
     "clock": "考勤机?(号|号码|编号|id) 登记号码? (clock|badge|device|enroll)(id|no|number) acno",
     "email": "(工作|企业|公司)邮箱 (work|company)email (电子)?邮箱(地址)? 电子邮件 email(address)?",
     "id_card": "身份证件?(号|号码)? 证件号码? (national|resident)?idcard(no|number)? nationalid"
@@ -44,7 +44,7 @@ _PERSON = WHO | {
     "employee_no": f"{WHO['employee_no']} id",
     "given_name": "(first|given)name",
     "family_name": "(last|family|sur)name",
-    "department": "(发起人|所属|所在|主)?部门(名称)? department(name)? dept",
+    "department": "(发起人|申请人|所属|所在|主)?部门(名称)? department(name)? dept",
     "title": "(岗位|职位|职务)(名称)? jobtitle position",
 }
 _DAY = "(考勤|出勤|打卡|工作)?日期 (attendance|work)?date day"
@@ -61,8 +61,8 @@ _DAILY = _PERSON | {
     " (clock|check|time|last|punch)?out(time)? .*offduty",
     "result": "考勤(结果|状态) 出勤(状态|情况) (上班|下班)[1-3]?打卡(结果|状态) 状态"
     " (attendance)?status attendance result",
-    "due": "应出勤(天数)?",
-    "present": "(实际)?出勤(天数)? (days)?present(days)?",
+    "due": "应出勤(天数)? 应到",
+    "present": "(实际)?出勤(天数)? 实到 (days)?present(days)?",
     "rest": "休息天数",
     "worked": "(实际)?(工作|出勤)时长 工时 hoursworked (work|worked|working)(hours|minutes)",
     "late_count": "(严重)?迟到次数 latecount",
@@ -71,13 +71,19 @@ _DAILY = _PERSON | {
     "early_count": "早退次数 early(leave)?count",
     "early": "早退(时长|时间|分钟数?)? early(leave)?(minutes|mins?)? leaveearly minutesearly",
     "missing": "(上班|下班)?(缺卡|漏打卡)(次数)? miss(ing|ed)punch(es)?",
-    "absent": "旷工天数 旷工次数 (旷工|缺勤)(天数|时间)? absen(t|ce)(days)? daysabsent",
+    "absent": "旷工天数 旷工次数 (是否)?(旷工|缺勤)(天数|时间)? absen(t|ce)(days)? daysabsent",
     "trip": "出差(时长|天数)? (business)?trip(days)?",
     "overtime": "加班总时长 (加班统计)?加班(时长|小时数?)? (overtime|ot)(hours)?",
     "overtime_by_kind": "(工作日|休息日|节假日)(加班)?(转|计为)?(加班费|调休)"
     " (工作日|休息日|节假日)加班",
     "leave_type": _LEAVE_TYPE,
     "leave": "请假(时长|天数|小时数?)? leave(days|hours)?",
+}
+# A time clock's software puts the times that were due beside the times that were punched.
+_BESIDE_SCHEDULE = _DAILY | {
+    "due_in": "上班时间 onduty",
+    "in": "签到(时间)? 上班打卡时间 (clock|check)in(time)?",
+    "out": "签退(时间)? 下班打卡时间 (clock|check)out(time)?",
 }
 _REQUEST = _PERSON | {
     "employee_no": WHO["employee_no"],  # a bare ID is the request's
@@ -123,6 +129,20 @@ _HISTORY = _JOB | {
     "start": "开始日期 startdate",
     "end": "结束日期 enddate",
     "employment": "一级部门 人员类型 用工公司 变动(原因|类型)",
+    "hired_on": "入职(时间|日期)",  # then those are a contract's dates, on a roster
+}
+_PAY = _PERSON | {
+    "month": "(工资|薪资|所属|计薪)?(月份|年月|期间) 所属期 (pay)?(month|period)",
+    "year": "年份 年度 year",
+    "gross": "(本月)?(工资)?应发(工资|薪资|金额|数)?(合计|总额|总计|小计)? 税前(工资|收入)(合计)?"
+    " (total)?gross(pay|salary|amount)?",
+    "net": "(本月|税后)?(工资)?实发(工资|薪资|金额|数)?(合计|总额|总计)?"
+    " (实际发放|实付|实领|税后)(工资|金额) (?!.*累计).*实发.* net(pay|salary|amount)?"
+    " takehome(pay)?",
+    "account": ".*(卡号|账号|帐号|账户号|行号|编号|编码|电话|手机|证号|证件|序号|日期|时间).*"
+    " .*(account|iban|routing|sortcode|bankcard|phone|mobile|ssn|date|acct).*"
+    " .*(no|number|code) id (工资|银行)卡 (银行|工资|收款)账户",
+    "joined": _ROSTER["hired_on"],
 }
 _CLOCK_PERSON = {
     "clock": f"{WHO['clock']} 工号 id",
@@ -147,8 +167,8 @@ LAYOUTS = (
         "dingtalk_attendance",
         "attendance",
         attendance.read,
-        _DAILY,
-        "dingtalk day in|present|late_count",
+        _DAILY | {"group": "考勤组", "approvals": "关联的审批单"},
+        "dingtalk|group dingtalk|approvals day in|present|late_count",
         beside=("打卡时间", "原始记录", "月度汇总"),
         vendor=True,
     ),
@@ -178,27 +198,9 @@ LAYOUTS = (
         "number status outcome start",
         vendor=True,
     ),
-    Layout(
-        "payroll",
-        "pay",
-        payroll.read,
-        _PERSON
-        | {
-            "month": "(工资|薪资|所属|计薪)?(月份|年月|期间) 所属期 (pay)?(month|period)",
-            "year": "年份 年度 year",
-            "gross": "(本月)?(工资)?应发(工资|薪资|金额|数)?(合计|总额|总计)?"
-            " 税前(工资|收入)(合计)?"
-            " (total)?gross(pay|salary|amount)?",
-            "net": "(本月|税后)?(工资)?实发(工资|薪资|金额|数)?(合计|总额|总计)?"
-            " (实际发放|实付|实领|税后)(工资|金额)"
-            " (?!.*累计).*实发.* net(pay|salary|amount)? takehome(pay)?",
-            "account": ".*(卡号|账号|帐号|账户号|行号|编号|编码|电话|手机|证号|证件|序号|日期"
-            "|时间).*"
-            " .*(account|iban|routing|sortcode|bankcard|phone|mobile|ssn|date|acct).*"
-            " .*(no|number|code) id (工资|银行)卡 (银行|工资|收款)账户",
-        },
-        "net|gross",
-    ),
+    Layout("payroll", "pay", payroll.read, _PAY, "net|gross !joined"),  # a roster may give salaries
+    Layout("payroll", "pay", payroll.read, _PAY, "net|gross net|month"),
+    Layout("attendance", "attendance", attendance.read, _BESIDE_SCHEDULE, "day due_in in out"),
     Layout(
         "attendance", "attendance", attendance.read, _DAILY, "day in|late|late_count|present|absent"
     ),
@@ -253,7 +255,7 @@ LAYOUTS = (
         },
         "balance",
     ),
-    Layout("roster", "people", roster.read, _HISTORY, "start end employment"),
+    Layout("roster", "people", roster.read, _HISTORY, "start end employment !hired_on"),
     Layout("roster", "people", roster.read, _ROSTER, "hired_on|left_on|career_from|manager"),
     Layout(
         "roster",

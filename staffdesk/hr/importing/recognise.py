@@ -138,8 +138,9 @@ def _unknown(tops: list[list[Line]], own_names: Mapping[str, str]) -> Invalid:
         return Invalid("import_no_table" if tops else "import_empty")
     *_, header, layout, lacking = nearest
     labels = [masked(column.label) for column in header.columns]
+    monthly = layout.kind == "attendance" and lacking == ["day"]
     return Invalid(
-        "import_unknown",
+        "import_no_days" if monthly else "import_unknown",
         headers=", ".join(labels[:40]) + ", …" * (len(labels) > 40),
         layout=layout.name,
         lacking=", ".join(need.replace("|", "/") for need in lacking),

@@ -18,6 +18,12 @@ T = TypeVar("T")
 Fields = Mapping[str, str]
 """For each field, patterns for its header as `headers.plain` spells it: spaced, the best first."""
 
+# Under such a header, 姓名 is not the employee's name, and 开始日期 is not their first day.
+_ABOUT_ANOTHER = re.compile(
+    "(合同|协议|contract).*(开始|起始|结束|截止|终止|类型|状态|start|end|type|status)"
+    "|(联系人|配偶|家属|家庭|亲属|子女|emergency|spouse).*(名|邮箱|证|电话|职[位务]|name|mail|phone)"
+)
+
 
 class Skip(Invalid):
     """This row cannot be used. The rest of its file can."""
@@ -30,7 +36,8 @@ def find(fields: Fields, header: Header) -> dict[str, list[Column]]:
                 column
                 for pattern in _compiled(patterns)
                 for column in header.columns
-                if pattern.fullmatch(column.full_name) or pattern.fullmatch(column.name)
+                if pattern.fullmatch(column.full_name)
+                or (pattern.fullmatch(column.name) and not _ABOUT_ANOTHER.search(column.full_name))
             )
         )
         for field, patterns in fields.items()

@@ -7,7 +7,7 @@ from sqlalchemy import insert, update
 from staffdesk.errors import Conflict, NotFound
 from staffdesk.hr import demo
 from staffdesk.hr.company import Company
-from staffdesk.persistence import conversations
+from staffdesk.persistence import conversations, owners
 from staffdesk.persistence.tables import chat, hr
 
 ROSTER = "工号,姓名,入职日期,邮箱"
@@ -23,6 +23,7 @@ def sign_in(admin, key):
     with admin.database.writing() as connection:
         row = {"digest": key, "employee_id": person_id, "expires_at": expiry}
         connection.execute(insert(chat.tokens).values(row))
+        owners.lock(connection, person_id, admin.now)
         conversations.create(connection, person_id, "你好", admin.now)
 
 
@@ -74,6 +75,18 @@ def test_tokens_conversations_and_appointments_survive_the_roster(admin):
     assert admin.person("0027").id == "27"
     assert admin.person("0031").is_admin
     assert admin.person("0044").manager_id == "0031"
+
+
+def erasures(admin):
+    return {row.employee_id: row.erasures for row in admin.rows(chat.owners)}
+
+
+def test_servers_are_told_to_read_again_the_messages_of_someone_who_gains_conversations(admin):
+    admin.samples("wecom-daily.xlsx", "1_attlog.dat")
+    for key in ("LinZhiXia", "12"):
+        sign_in(admin, key)
+    admin.samples("roster-gbk.csv")
+    assert erasures(admin) == {admin.person("0012").id: 1}
 
 
 def test_a_mistyped_number_does_not_hand_over_a_payslip(admin):
@@ -176,3 +189,4 @@ def test_real_people_are_never_mixed_up_with_the_demo_company(admin):
     assert {person.id for person in admin.desk.source.everyone()} == {"E001", "real@x.cn"}
     assert net_pay(admin, "E001") is None
     assert not admin.rows(chat.tokens) + admin.rows(chat.sessions) + admin.importer.documents()
+    assert erasures(admin) == {"E001": 1}

@@ -16,6 +16,7 @@ from staffdesk.hr.records import AttendanceDay, DayKind, LeaveTaken
 
 ONE = Decimal(1)
 _KINDS: dict[str, DayKind] = {"工作日": "workday", "休息日": "rest_day", "节假日": "holiday"}
+_YES_OR_NO = {"是": ONE, "yes": ONE, "true": ONE, "否": ZERO, "no": ZERO, "false": ZERO}
 _EXPORTED = ("每日统计", "每日汇总", "概况统计与打卡明细")
 _KNOWN_RESULT = re.compile(
     "正常|出勤|迟到|早退|缺卡|旷工|缺勤|打卡|补卡|假|休|外出|外勤|出差|加班|未排班|异常"
@@ -74,7 +75,6 @@ def stated_day(batch: Batch, leave: list[tuple[Column, str]], row: Row) -> Atten
     late_count = _count(total("late_count"), late)
     if total("absent_late"):
         late_count = late_count or 1
-    absent = batch.measure(row, "absent", "days") or (ZERO if "absent" in row.table else None)
     worked = batch.measure(row, "worked", "minutes", _worked_unit(batch))
     overtime, paid, kind = _overtime(batch, row)
     first_in, last_out = _punches(row)
@@ -93,7 +93,7 @@ def stated_day(batch: Batch, leave: list[tuple[Column, str]], row: Row) -> Atten
         early_count=_count(total("early_count"), early),
         early_minutes=_whole(early),
         missing_punches=_whole(total("missing")),
-        absent_days=absent and min(absent, ONE),
+        absent_days=_absent(batch, row),
         trip_days=total("trip", "days"),
         overtime_hours=overtime,
         overtime_paid_hours=paid,
@@ -113,6 +113,14 @@ def _total(batch: Batch, row: Row, field: str, unit: Measure | None = None) -> D
     if not 0 <= total <= 10_000:
         raise Skip("import_implausible", column=columns[0].label)
     return total
+
+
+def _absent(batch: Batch, row: Row) -> Decimal | None:
+    if "absent" not in row.table:
+        return None
+    if (said := row.text("absent").casefold()) in _YES_OR_NO:
+        return _YES_OR_NO[said]
+    return min(batch.measure(row, "absent", "days") or ZERO, ONE)
 
 
 def _count(stated: Decimal | None, minutes: Decimal | None) -> int | None:

@@ -42,22 +42,26 @@ Figures = dict[str, dict[str, Column]]
 def read(batch: Batch, tables: list[Table]) -> None:
     for table in tables:
         figures = _figures(batch, table)
+        headers = ", ".join(column.label for column in table.columns["balance"])
         if figures:
             batch.each(table, partial(_balances, batch, figures, _as_of(table)))
-        elif "hired_on" in table and len(tables) == 1:  # a roster that lists what is granted
-            batch.layout = "roster"
+        elif "hired_on" in table and len(tables) == 1 and not _titled(table):
+            batch.layout = "roster"  # that lists what is granted
+            batch.note("not_balances", headers=headers)
             roster.read(batch, tables)
         else:
-            raise Invalid(
-                "import_no_balance", headers=", ".join(c.label for c in table.columns["balance"])
-            )
+            raise Invalid("import_no_balance", headers=headers)
+
+
+def _titled(table: Table) -> bool:
+    return bool(re.search("余额|剩余|balance", " ".join(table.titles), re.I))
 
 
 def _figures(batch: Batch, table: Table) -> Figures:
     figures: Figures = defaultdict(dict)
     # A gap after a header may be a merged cell, whose lower row was not found.
     gapless = all(b.index == a.index + 1 for a, b in pairwise(table.header.columns))
-    titled = gapless and re.search("余额|剩余|balance", " ".join(table.titles), re.I)
+    titled = gapless and _titled(table)
     others = {
         c
         for field, found in table.columns.items()

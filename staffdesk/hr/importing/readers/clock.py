@@ -21,6 +21,8 @@ from staffdesk.hr.shifts import days_from_punches
 
 _LABELS = {"工号": "id", "id": "id", "no": "id", "姓名": "name", "name": "name"}
 _ON_LEAVE, _ON_A_TRIP = "25", "26"
+_USER = re.compile(r"[A-Za-z]*\d+")
+_BROKEN_STAMP = re.compile(r"\d{4}--?\d+--?\d+ -?\d+:-?\d+:-?\d+")
 
 
 def attlog_header(top: list[Line]) -> Header | None:
@@ -41,8 +43,12 @@ def _log_columns(line: Sequence[Cell]) -> tuple[int, ...] | None:
     if len(filled) < 2 or not all(len(cells.text(line[index])) <= 32 for index in filled):
         return None
     for user, at, *rest in (filled, filled[::-1]):
+        if not _USER.fullmatch(cells.text(line[user])):
+            continue
+        if _BROKEN_STAMP.fullmatch(cells.text(line[at])):  # a log may open with a run of them
+            return user, at
         try:
-            if re.fullmatch(r"[A-Za-z]*\d+", cells.text(line[user])) and cells.dates(line[at]):
+            if cells.dates(line[at]):
                 if cells.times(line[at]):
                     return user, at
                 if rest and cells.times(line[rest[0]]):
@@ -55,7 +61,7 @@ def _log_columns(line: Sequence[Cell]) -> tuple[int, ...] | None:
 def read_attlog(batch: Batch, tables: list[Table]) -> None:
     def punch(row: Row, _who: Mention) -> Iterator[Punch]:
         stamp = row.table.columns["at"]
-        if not re.fullmatch(r"[A-Za-z]*\d+", row.text("clock")):
+        if not _USER.fullmatch(row.text("clock")):
             raise Skip("import_torn_line")
         day, times = row.day(stamp[0]), row.times(stamp[-1])
         # A workbook hands over midnight as a bare date.

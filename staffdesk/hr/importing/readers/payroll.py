@@ -40,7 +40,10 @@ def _month(titles: tuple[str, ...]) -> date | None:
         days = cells.dates_in(title)
         if len(days) == 2 and 0 < (days[1] - days[0]).days <= 35:
             return (days[0] + (days[1] - days[0]) / 2).replace(day=1)
-    return next(filter(None, map(cells.month_in, titles)), None)
+    # A year's workbook may give the year in each title, and name each sheet for its month.
+    year = re.search(r"20\d\d", " ".join(titles))
+    by_sheet = (f"{year[0]}年{title}" for title in titles if year and "月" in title[:3])
+    return next(filter(None, map(cells.month_in, (*titles, *by_sheet))), None)
 
 
 def _lines(table: Table) -> dict[Column, str]:
@@ -92,7 +95,7 @@ def _earned(row: Row, titled: date | None) -> date:
         and 1900 < cell < 2100
     ):
         spelt = f"{cell:.2f}"  # 2026.10, which a spreadsheet holds as 2026.1
-    if found := re.fullmatch(r"(1[0-2]|0?[1-9])(月份?)?", spelt):
+    if found := re.fullmatch(r"(1[0-2]|0?[1-9])(月份?)?", cells.in_digits(spelt)):
         year = re.search(r"20\d\d", " ".join((row.text("year"), *row.table.titles)))
         spelt = f"{year[0]}-{found[1]}" if year else ""
     if month := _month((spelt,)):
