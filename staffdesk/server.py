@@ -1,6 +1,7 @@
 """The HTTP application: its lifespan and its routers."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -38,6 +39,7 @@ def create_app(build: Callable[[], Assistant] = Assistant) -> FastAPI:
             warming = asyncio.create_task(app.state.assistant.warm())
             chores = asyncio.create_task(keep_house(app.state.assistant.services))
             await asyncio.wait([warming], timeout=1)
+            _collect_less()
             with on_stop_signal(app.state.assistant.turns.wind_down):
                 yield
             warming.cancel()
@@ -61,3 +63,9 @@ def create_app(build: Callable[[], Assistant] = Assistant) -> FastAPI:
     app.add_middleware(ListedOrigins)
     app.add_middleware(RequestLog)
     return app
+
+
+def _collect_less() -> None:
+    """Or Python's collector walks every imported module several times a second under load."""
+    gc.freeze()
+    gc.set_threshold(20_000)

@@ -177,6 +177,7 @@ class Turns:
                 {"configurable": {"thread_id": question.session_id}},
                 context=Context(live.person.id, live),
                 durability="exit",
+                stream_mode=(),  # events go through `live`, and nobody reads the states
             )
         except Exception as error:
             known = error if isinstance(error, StaffdeskError) else Unavailable("internal")

@@ -1,12 +1,12 @@
 """The chat route. The response only listens to a turn that the service runs."""
 
 from collections.abc import AsyncIterator
-from dataclasses import asdict
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Response
 from fastapi.sse import EventSourceResponse, format_sse_event
 from pydantic import Field
+from starlette.types import Receive, Scope, Send
 
 from staffdesk.api.requests import BoundedRoute, Service, SignedIn
 from staffdesk.api.schemas import Schema, Text, camel
@@ -18,6 +18,13 @@ router = APIRouter(prefix="/assistant", tags=["chat"], route_class=BoundedRoute)
 
 PING_SECONDS = 15  # so that a proxy does not close a stream while a slow model reads its prompt
 STREAM_HEADERS = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+
+
+class Listening(EventSourceResponse):
+    """A turn goes on when its client leaves, so no task is spent on watching for that."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self.stream_response(send)
 
 
 class Asked(Schema):
@@ -40,7 +47,7 @@ async def chat(
     conversation_id = None if asked.conversation_id is None else str(asked.conversation_id)
     turn = await assistant.turns.start(person, asked.message, conversation_id, idempotency_key)
     headers = {"X-Conversation-Id": turn.conversation_id, **STREAM_HEADERS}
-    return EventSourceResponse(_stream(turn), headers=headers)
+    return Listening(_stream(turn), headers=headers)
 
 
 async def _stream(turn: Turn) -> AsyncIterator[bytes]:
@@ -59,5 +66,5 @@ def _encode(event: Event) -> bytes:
         case Failure():
             name, data = "error", vars(event)
         case Meta():
-            name, data = "meta", camel(asdict(event))
+            name, data = "meta", camel(vars(event))
     return format_sse_event(event=name, data_str=compact_json(data))

@@ -6,7 +6,9 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Any, Protocol, cast
 
+import httpx2
 import openai
+import orjson
 from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.messages import AIMessage, AIMessageChunk
 from langchain_core.runnables import Runnable
@@ -20,6 +22,10 @@ from staffdesk.llm.incoming import Incoming
 from staffdesk.llm.providers import Profile
 
 logger = logging.getLogger(__name__)
+
+# Between reads of a stream. It is shorter than a reader can see, and lets a quick model's chunks
+# share one trip through the server.
+_PAUSE_SECONDS = 0.025
 
 
 class Backend(Protocol):
@@ -37,7 +43,7 @@ class LeanBackend:
 
     def __init__(self, model: ChatOpenAI, profile: Profile) -> None:
         self.name = model.model_name
-        self._create = model.root_async_client.chat.completions.with_streaming_response.create
+        self._post = model.root_async_client.post
         self._profile = profile
         self._unwanted: frozenset[str] = frozenset()
 
@@ -55,15 +61,20 @@ class LeanBackend:
             self._unwanted |= named
 
     async def _send(self, body: dict[str, object], incoming: Incoming) -> None:
-        # In `extra_body`, messages and tools are sent as they are; the SDK does not walk them.
-        call = self._create(model=self.name, messages=(), stream=True, extra_body=body)
-        async with call as response:
+        # Given as bytes, the messages and tools are not walked again by the SDK.
+        content = orjson.dumps({**body, "model": self.name, "stream": True})
+        response = await self._post(
+            "/chat/completions", cast_to=httpx2.Response, content=content, stream=True
+        )
+        async with aclosing(response):
             rest = b""
-            async for received in response.iter_bytes():
-                # Not `iter_lines`, which also breaks at U+2028 and its kin inside a JSON string.
+            async for received in response.aiter_bytes():
+                # Not `aiter_lines`, which also breaks at U+2028 and its kin inside a JSON string.
                 *lines, rest = (rest + received).split(b"\n")
                 for line in lines:
                     _read(line, incoming)
+                if incoming.said and not incoming.finish_reason:
+                    await response.extensions["pause"](_PAUSE_SECONDS)
             _read(rest, incoming)
 
     def _body(self, request: Request) -> dict[str, object]:
@@ -90,7 +101,7 @@ def _read(line: bytes, incoming: Incoming) -> None:
     if not line.startswith(b"data:") or (data := line[5:].strip()) in (b"", b"[DONE]"):
         return
     try:
-        chunk = json.loads(data.decode(errors="replace"))  # orjson refuses half a character
+        chunk = _parsed(data)
     except ValueError:
         raise ModelFailure("model_cut_off") from None
     if error := chunk.get("error"):
@@ -111,6 +122,13 @@ def _read(line: bytes, incoming: Incoming) -> None:
     if (usage := chunk.get("usage")) and usage.get("prompt_tokens"):
         cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
         incoming.usage = (usage["prompt_tokens"], cached, usage.get("completion_tokens") or 0)
+
+
+def _parsed(data: bytes) -> Any:
+    try:
+        return orjson.loads(data)
+    except ValueError:  # it refuses half a character, which `Incoming` can join to its other half
+        return json.loads(data.decode(errors="replace"))
 
 
 class LangChainBackend:

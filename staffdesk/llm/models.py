@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Self
 
-import openai
+import httpx2
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langchain_openai import ChatOpenAI, OpenAIEmbeddings
@@ -17,6 +17,7 @@ from staffdesk.llm.client import ModelClient, Prices
 from staffdesk.llm.priority import RightOfWay
 from staffdesk.llm.providers import PROFILES, Profile, Provider, fallback_provider, main_provider
 from staffdesk.persistence.usage import Spend
+from staffdesk.llm.transport import Transport
 from staffdesk.settings import Settings
 
 
@@ -26,7 +27,7 @@ class Models:
     memory: ModelClient
     profile: Profile
     embeddings: Embeddings | None = None
-    http: openai.DefaultAioHttpClient | None = None
+    http: httpx2.AsyncClient | None = None
 
     @classmethod
     def of(cls, settings: Settings, model: BaseChatModel) -> Self:
@@ -37,7 +38,7 @@ class Models:
     @classmethod
     def connect(cls, settings: Settings) -> Self:
         main, second = main_provider(settings), fallback_provider(settings)
-        http = openai.DefaultAioHttpClient(mounts={"all://127.0.0.1": None})  # never by a proxy
+        http = httpx2.AsyncClient(transport=Transport(), follow_redirects=True)
         spare = [_backend(second, http)] if second else []
         chat = memory = _client(settings, main.profile, [_backend(main, http), *spare])
         if settings.memory_model:
@@ -79,14 +80,13 @@ def _client(settings: Settings, profile: Profile, backends: list[Backend]) -> Mo
     return ModelClient(backends, settings.model_timeout or profile.timeout, prices, right_of_way)
 
 
-def _backend(provider: Provider, http: openai.DefaultAioHttpClient) -> Backend:
+def _backend(provider: Provider, http: httpx2.AsyncClient) -> Backend:
     model = ChatOpenAI(
         model=provider.model,
         base_url=provider.base_url,
         api_key=provider.api_key,
         http_async_client=http,
         extra_body=provider.profile.body,
-        timeout=openai.Timeout(None, connect=10),  # the client watches for silence
         max_retries=0,
         stream_usage=True,
         use_responses_api=False,

@@ -93,6 +93,8 @@ class SqlCheckpointer(BaseCheckpointSaver[int]):
         values = {"parent_id": get_checkpoint_id(config), **self._encoded(saved)}
 
         def write(connection: Connection) -> None:
+            if self._keep == 1 and checkpoints.overwrite_parent(connection, key, values):
+                return
             if self._may_save(connection, key):
                 checkpoints.put(connection, key, values, self._keep)
 

@@ -31,6 +31,11 @@ _DROP, _DROP_WRITES = (
     for table in (checkpoints, checkpoint_writes)
 )
 _INSERT = checkpoints.insert()
+_OVERWRITE = checkpoints.update().where(
+    checkpoints.c.thread_id == bindparam("thread"),
+    checkpoints.c.namespace == bindparam("within"),
+    checkpoints.c.checkpoint_id == bindparam("old"),
+)
 _HOLD_CONVERSATION = select(sessions.c.id).where(sessions.c.id == bindparam("id")).with_for_update()
 
 
@@ -64,6 +69,15 @@ def put(connection: Connection, key: Key, values: Mapping[str, Any], keep: int) 
     if len(newest) > keep:
         for drop in (_DROP, _DROP_WRITES):
             connection.execute(drop, {**key, "oldest": newest[keep - 1]})
+
+
+def overwrite_parent(connection: Connection, key: Key, values: Mapping[str, Any]) -> bool:
+    """The short way to keep one checkpoint. False, with nothing changed, if the parent is gone."""
+    parent = {"thread": key["thread_id"], "within": key["namespace"], "old": values["parent_id"]}
+    new = {"checkpoint_id": key["checkpoint_id"], **values}
+    if found := connection.execute(_OVERWRITE, parent | new).rowcount == 1:
+        connection.execute(_DROP_WRITES, {**key, "oldest": key["checkpoint_id"]})
+    return found
 
 
 def put_writes(

@@ -36,6 +36,8 @@ class Conversation:
 
 _ALL = select(*(sessions.c[field.name] for field in fields(Conversation)))
 _FIND = _ALL.where(sessions.c.id == bindparam("id"), sessions.c.employee_id == bindparam("who"))
+_OWNER = select(sessions.c.employee_id).where(sessions.c.id == bindparam("id"))
+_INSERT = sessions.insert()
 
 
 def find(connection: Connection, employee_id: str, session_id: str) -> Conversation | None:
@@ -51,7 +53,7 @@ def get(connection: Connection, employee_id: str, session_id: str) -> Conversati
 
 def owner_of(connection: Connection, session_id: str) -> str | None:
     """For background work, which has no caller."""
-    return connection.scalars(select(sessions.c.employee_id).filter_by(id=session_id)).first()
+    return connection.scalars(_OWNER, {"id": session_id}).first()
 
 
 def recent(
@@ -74,7 +76,7 @@ def create(connection: Connection, employee_id: str, opening: str, now: datetime
     if len(title) > _TITLE_CHARS:
         title = title[: _TITLE_CHARS - 1] + "…"
     conversation = Conversation(str(uuid4()), employee_id, title, now, now)
-    connection.execute(sessions.insert(), {**vars(conversation), "stop_requested": False})
+    connection.execute(_INSERT, {**vars(conversation), "stop_requested": False})
     contexts.create(connection, conversation.id)
     return conversation
 

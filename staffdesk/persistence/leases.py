@@ -3,12 +3,16 @@
 from collections.abc import Mapping
 from datetime import datetime
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from staffdesk.persistence import conversations
 from staffdesk.persistence.tables.chat import sessions
 
 FREE = {"lease": None, "lease_until": None, "stop_requested": False}
+
+_WANTED = select(sessions.c.lease).where(
+    sessions.c.id.in_(bindparam("ids", expanding=True)), ~sessions.c.stop_requested
+)
 
 
 class Lapsed(Exception):
@@ -32,10 +36,7 @@ def renew(connection: Connection, held: Mapping[str, str], until: datetime) -> N
 
 def still_wanted(connection: Connection, held: Mapping[str, str]) -> set[str]:
     """The leases whose turns were neither stopped, nor deleted, nor taken over."""
-    theirs = sessions.c.id.in_(held.values())
-    return set(
-        connection.scalars(select(sessions.c.lease).where(theirs, ~sessions.c.stop_requested))
-    )
+    return set(connection.scalars(_WANTED, {"ids": list(held.values())}))
 
 
 def request_stop(connection: Connection, employee_id: str, session_id: str, now: datetime) -> bool:

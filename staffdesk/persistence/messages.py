@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 from typing_extensions import TypedDict
 
 from staffdesk.persistence import owners
@@ -45,6 +45,16 @@ class Message:
 
 _ALL = select(*(messages.c[field.name] for field in fields(Message)))
 _INSERT = messages.insert()
+_IN_SESSION = messages.c.session_id == bindparam("id")
+_IN_ROUNDS = _ALL.where(
+    _IN_SESSION, messages.c.round.between(bindparam("first"), bindparam("last"))
+).order_by(messages.c.round, messages.c.id)
+_LAST_ANSWERED = (
+    select(messages.c.round)
+    .where(_IN_SESSION, messages.c.role == "ASSISTANT")
+    .order_by(messages.c.round.desc())
+    .limit(1)
+)
 
 
 def add(
@@ -60,11 +70,8 @@ def add(
 
 def in_rounds(connection: Connection, session_id: str, after: int, through: int) -> list[Message]:
     """In order, with those that are excluded."""
-    return _where(
-        connection,
-        messages.c.session_id == session_id,
-        messages.c.round.between(after + 1, through),
-    )
+    rows = connection.execute(_IN_ROUNDS, {"id": session_id, "first": after + 1, "last": through})
+    return [Message(*row) for row in rows]
 
 
 def with_ids(connection: Connection, employee_id: str, ids: Collection[int]) -> list[Message]:
@@ -99,8 +106,7 @@ def page(connection: Connection, session_id: str, size: int, before: int | None)
 
 
 def last_answered_round(connection: Connection, session_id: str) -> int:
-    answered = select(messages.c.round).filter_by(session_id=session_id, role="ASSISTANT")
-    return connection.scalar(answered.order_by(messages.c.round.desc()).limit(1)) or 0
+    return connection.scalar(_LAST_ANSWERED, {"id": session_id}) or 0
 
 
 def rounds_saying(connection: Connection, session_id: str, text: str) -> set[int]:

@@ -92,7 +92,11 @@ async def test_a_broken_connection_is_retried_only_before_the_first_token(connec
 
 @pytest.mark.parametrize(
     "step",
-    [says("Whole.", FINISHED, 0.5, finish=None, headers=BREAKING), never_ends("Whole.", FINISHED)],
+    [
+        says("Whole.", FINISHED, 0.5, finish=None, headers=BREAKING),
+        says("Who", 0.01, "le.", FINISHED, finish=None, headers=BREAKING),  # during a pause
+        never_ends("Whole.", FINISHED),
+    ],
 )
 async def test_a_finished_reply_stands_whatever_becomes_of_its_connection(connect, provider, step):
     provider.script, spent = [step], []
