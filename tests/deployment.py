@@ -10,7 +10,7 @@ from staffdesk.persistence import access_tokens
 from staffdesk.persistence.database import Database
 from staffdesk.persistence.tables import hr
 from staffdesk.settings import Settings
-from tests.databases import fresh_database
+from tests.databases import SERVER, fresh_database
 from tests.running import serving, staffdesk
 from tests.standin import StandIn, stand_in
 
@@ -56,9 +56,9 @@ class Deployment:
 
 
 @contextmanager
-def deployed(home):
+def deployed(home, server=SERVER):
     with ExitStack() as running:
-        settings = running.enter_context(fresh_database(home))
+        settings = running.enter_context(fresh_database(home, server))
         prepare(settings, demo=True)
         database = running.enter_context(closing(Database.open(settings)))
         yield Deployment(settings, database, running.enter_context(stand_in()), running)
