@@ -172,13 +172,14 @@ class Turns:
     async def _run(self, live: LiveTurn) -> None:
         question = live.admitted.question
         try:
-            await self._graph.ainvoke(
+            async for _ in self._graph.astream(
                 {"messages": [HumanMessage(question.content)]},
                 {"configurable": {"thread_id": question.session_id}},
                 context=Context(live.person.id, live),
                 durability="exit",
                 stream_mode=(),  # events go through `live`, and nobody reads the states
-            )
+            ):
+                pass
         except Exception as error:
             known = error if isinstance(error, StaffdeskError) else Unavailable("internal")
             # Only the type: an exception's text may quote a message.

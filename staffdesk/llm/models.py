@@ -16,8 +16,8 @@ from staffdesk.llm.choosing import ChoosingBackend
 from staffdesk.llm.client import ModelClient, Prices
 from staffdesk.llm.priority import RightOfWay
 from staffdesk.llm.providers import PROFILES, Profile, Provider, fallback_provider, main_provider
-from staffdesk.persistence.usage import Spend
 from staffdesk.llm.transport import Transport
+from staffdesk.persistence.usage import Spend
 from staffdesk.settings import Settings
 
 
