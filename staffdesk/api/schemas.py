@@ -1,5 +1,6 @@
 """JSON at the edge is camelCase. A tool's result is passed on as the tool gave it."""
 
+from functools import lru_cache
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
@@ -29,8 +30,11 @@ class Page(Records[T], Generic[T]):
     next_cursor: int | None
 
 
+_camel_key = lru_cache(maxsize=1024)(to_camel)
+
+
 def camel(value: Any) -> Any:
     """Plain data with its keys in camelCase."""
     if isinstance(value, dict):
-        return {to_camel(k) if isinstance(k, str) else k: camel(v) for k, v in value.items()}
+        return {_camel_key(k) if isinstance(k, str) else k: camel(v) for k, v in value.items()}
     return [camel(item) for item in value] if isinstance(value, list | tuple) else value

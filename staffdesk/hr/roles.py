@@ -14,12 +14,12 @@ from staffdesk.persistence.tables.hr import people
 
 def list_people(desk: Desk) -> list[Person]:
     """Everyone, leavers included, in order of id."""
-    return _staff(desk).everyone()
+    return own_roster(desk).everyone()
 
 
 def name_admin(desk: Desk, employee: str, admin: bool = True) -> Person:
     """`employee` is anything that `Desk.identify` takes."""
-    _staff(desk)
+    own_roster(desk)
     person = _present(desk, employee) if admin else desk.identify(employee)
     with desk.database.writing() as connection:
         connection.execute(update(people).where(people.c.id == person.id).values(is_admin=admin))
@@ -28,7 +28,7 @@ def name_admin(desk: Desk, employee: str, admin: bool = True) -> Person:
 
 def name_manager(desk: Desk, employees: list[str], manager: str | None) -> list[Person]:
     """For all of `employees`, or for none. Their pending requests go to the new manager."""
-    source = _staff(desk)
+    source = own_roster(desk)
     below = [desk.identify(employee) for employee in employees]
     above = _present(desk, manager) if manager else None
     manager_id = above.id if above else None
@@ -42,7 +42,8 @@ def name_manager(desk: Desk, employees: list[str], manager: str | None) -> list[
     return [replace(person, manager_id=manager_id) for person in below]
 
 
-def _staff(desk: Desk) -> SqlSource:
+def own_roster(desk: Desk) -> SqlSource:
+    """Raises where people are kept in a company's own HR source."""
     if not isinstance(desk.source, SqlSource):
         raise Conflict("roles_elsewhere")
     return desk.source

@@ -6,7 +6,18 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import Date, Executable, Row, Select, Table, and_, bindparam, func, select
+from sqlalchemy import (
+    ColumnElement,
+    Date,
+    Executable,
+    Row,
+    Select,
+    Table,
+    and_,
+    bindparam,
+    func,
+    select,
+)
 
 from staffdesk.clock import Clock, system_clock
 from staffdesk.hr.records import (
@@ -43,6 +54,7 @@ _START, _END = bindparam("start", type_=Date), bindparam("end", type_=Date)
 _STAFF, _KEYS = hr.people.c, hr.person_keys.c
 _EVERYONE = select(hr.people).order_by(_STAFF.id)
 _PERSON = _EVERYONE.where(_STAFF.id == _ID)
+_WITH_IDS = _EVERYONE.where(_STAFF.id.in_(_IDS))
 _REPORTS = _EVERYONE.where(_STAFF.manager_id.in_(_IDS))
 _SPELLINGS = bindparam("spellings", expanding=True, type_=_STAFF.name.type)
 _KEYED = select(_KEYS.person_id).where(_KEYS.value.in_(_SPELLINGS), _KEYS.kind != "id_card")
@@ -52,6 +64,8 @@ _CALLED = (
     _EVERYONE.where(_STAFF.name.in_(_SPELLINGS) | _STAFF.alias.in_(_SPELLINGS)),
 )
 _LINE = _STAFF.name + "\n" + _STAFF.alias + "\n" + _STAFF.department + "\n" + _STAFF.title
+_NUMBER = func.coalesce(_STAFF.employee_no, "")
+_DETAILS = _LINE + "\n" + _STAFF.id + "\n" + _NUMBER + "\n" + _STAFF.email
 _DAYS = select(*(hr.attendance.c[field] for field in AttendanceDay._fields))
 _ATTENDANCE = _DAYS.where(
     hr.attendance.c.person_id.in_(_IDS), hr.attendance.c.day.between(_START, _END)
@@ -94,9 +108,8 @@ class SqlSource:
         return next(filter(None, answers), [])
 
     def search_people(self, text: str, limit: int) -> list[Person]:
-        stays = _STAFF.left_on.is_(None) | (_STAFF.left_on >= self._clock().date())
         words = (_LINE.icontains(word, autoescape=True) for word in text.split())
-        query = select(hr.people).where(*words, ~_STAFF.has_left, stays)
+        query = select(hr.people).where(*words, self._present())
         return self._people(query.order_by(_STAFF.department, _STAFF.id).limit(limit))
 
     def reports(self, manager_ids: Collection[str]) -> list[Person]:
@@ -105,6 +118,20 @@ class SqlSource:
     def everyone(self) -> list[Person]:
         """For administration; no part of `HRSource`."""
         return self._people(_EVERYONE)
+
+    def roster(self, text: str, leavers: bool, start: int, size: int) -> tuple[list[Person], int]:
+        """One page of those whose details hold every word of `text`, and the number of them all."""
+        wanted = [_DETAILS.icontains(word, autoescape=True) for word in text.split()]
+        wanted += [] if leavers else [self._present()]
+        total = self._rows(select(func.count()).select_from(hr.people).where(*wanted))[0][0]
+        return self._people(_EVERYONE.where(*wanted).offset(start).limit(size)), total
+
+    def with_ids(self, person_ids: Collection[str]) -> list[Person]:
+        return [self._person(row) for row in self._rows_of(_WITH_IDS, person_ids)]
+
+    def managers_among(self, person_ids: Collection[str]) -> set[str]:
+        above = select(_STAFF.manager_id).where(_STAFF.manager_id.in_(_IDS), self._present())
+        return {row.manager_id for row in self._rows_of(above.distinct(), person_ids)}
 
     def attendance(
         self, person_ids: Collection[str], start: date, end: date
@@ -138,6 +165,10 @@ class SqlSource:
             replace(Payslip(*row), lines=tuple((n, Decimal(amount)) for n, amount in row.lines))
             for row in self._rows(_PAYSLIPS, id=person_id)
         ]
+
+    def _present(self) -> ColumnElement[bool]:
+        stays = _STAFF.left_on.is_(None) | (_STAFF.left_on >= self._clock().date())
+        return ~_STAFF.has_left & stays
 
     def _people(self, query: Executable, **values: object) -> list[Person]:
         return [self._person(row) for row in self._rows(query, **values)]

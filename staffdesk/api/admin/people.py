@@ -72,12 +72,11 @@ def list_people(
     cursor: Annotated[int, Query(ge=0, le=2**31)] = 0,
     leavers: bool = False,
 ) -> Roster:
-    everyone, words = roles.list_people(assistant.desk), q.casefold().split()
-    found = [p for p in everyone if (p.active or leavers) and _mentions(p, words)]
-    more = cursor + size < len(found)
+    shown, total = roles.own_roster(assistant.desk).roster(q, leavers, cursor, size)
+    more = cursor + size < total
     return Roster(
-        records=_listed(assistant, found[cursor : cursor + size], everyone),
-        total=len(found),
+        records=_listed(assistant, shown),
+        total=total,
         has_more=more,
         next_cursor=cursor + size if more else None,
     )
@@ -93,7 +92,7 @@ def appoint(person_id: Text, given: Appointment, admin: Admin, assistant: Servic
         roles.name_manager(desk, [person.id], given.manager_id)
     if given.is_admin is not None:
         roles.name_admin(desk, person.id, given.is_admin)
-    return _listed(assistant, [_one(assistant, person.id)], roles.list_people(desk))[0]
+    return _listed(assistant, [_one(assistant, person.id)])[0]
 
 
 @router.post("/invitations")
@@ -120,15 +119,11 @@ def _one(assistant: Assistant, person_id: str) -> Person:
     raise NotFound("unknown_employee", employee=person_id[:100])
 
 
-def _mentions(p: Person, words: Sequence[str]) -> bool:
-    about = f"{p.id} {p.employee_no or ''} {p.name} {p.alias} {p.department} {p.title} {p.email}"
-    return all(word in about.casefold() for word in words)
-
-
-def _listed(assistant: Assistant, shown: Sequence[Person], everyone: list[Person]) -> list[Listed]:
-    names = {person.id: person.label for person in everyone}
-    managers = {person.manager_id for person in everyone if person.active}
-    standing = invitations.standing(assistant.gate, [person.id for person in shown])
+def _listed(assistant: Assistant, shown: Sequence[Person]) -> list[Listed]:
+    roster, ids = roles.own_roster(assistant.desk), [person.id for person in shown]
+    above = roster.with_ids({person.manager_id for person in shown if person.manager_id})
+    names = {person.id: person.label for person in above}
+    managers, standing = roster.managers_among(ids), invitations.standing(assistant.gate, ids)
     return [
         Listed(
             **vars(person),

@@ -9,9 +9,11 @@ from staffdesk.hr.records import FILED_HERE
 from staffdesk.persistence.tables import hr
 from staffdesk.persistence.tables.importing import runs
 
+# A step into each person's days, which is far quicker than reading all of them.
+_LAST_DAY = select(func.max(hr.attendance.c.day)).filter_by(person_id=hr.people.c.id)
 _REACHES = {
     "people": None,
-    "attendance": select(func.max(hr.attendance.c.day)),
+    "attendance": select(func.max(_LAST_DAY.scalar_subquery())).select_from(hr.people),
     "overtime": select(func.max(hr.overtime_approvals.c.day)),
     "leave": select(func.max(hr.leave_requests.c.end)).where(
         hr.leave_requests.c.source != FILED_HERE

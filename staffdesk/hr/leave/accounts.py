@@ -51,12 +51,15 @@ class Accounts:
     source: HRSource
     tariff: Tariff
 
-    def of(self, person: Person, today: date) -> Account:
+    def of(
+        self, person: Person, today: date, requests: Sequence[LeaveRequest] | None = None
+    ) -> Account:
+        """Give all of their `requests`, if those have been read already."""
         return Account(
             self.tariff,
             person,
             today,
-            self.requests([person.id], ALWAYS),
+            self.requests([person.id], ALWAYS) if requests is None else requests,
             self.source.days_on_leave(person.id),
             self.source.balances(person.id),
             self.source.attendance_span(person.id),

@@ -1,39 +1,71 @@
 """What an approver needs in order to decide: the request, the balance, and who else is off."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date
 
 from staffdesk.hr.access import Access
 from staffdesk.hr.figures import Report, name_of, report, weekday
 from staffdesk.hr.leave import store
-from staffdesk.hr.leave.accounts import Accounts, balance_report, request_report
+from staffdesk.hr.leave.accounts import ALWAYS, Account, Accounts, balance_report, request_report
 from staffdesk.hr.records import LeaveRequest, Person
+from staffdesk.hr.source import Directory
+from staffdesk.hr.sql_source import SqlSource
 from staffdesk.hr.workdays import Span
 from staffdesk.texts import Language
 
 
 def inbox(accounts: Accounts, access: Access, today: date, language: Language) -> list[Report]:
+    pending, people = _waiting_for(accounts, access)
+    if not pending:
+        return []
+    theirs = defaultdict(list)
+    for request in accounts.requests(people, ALWAYS):
+        theirs[request.person_id].append(request)
+    held = {key: accounts.of(person, today, theirs[key]) for key, person in people.items()}
+
+    managers = {person.manager_id for person in people.values() if person.manager_id}
+    peers = {peer.id: peer for peer in accounts.source.reports(managers) if peer.active}
+    span = Span(min(request.start for request in pending), max(request.end for request in pending))
+    nearby = sorted(accounts.requests(peers, span), key=lambda request: request.start)
+    absences = [(peers[request.person_id], request) for request in nearby if request.stands]
+    return [_record(held[request.person_id], request, absences, language) for request in pending]
+
+
+def _waiting_for(
+    accounts: Accounts, access: Access
+) -> tuple[list[LeaveRequest], dict[str, Person]]:
+    """The requests, and those who made them."""
     source = accounts.source
     people = {person.id: person for person in source.reports([access.me.id])}
     if not (people or access.me.is_admin):
-        return []
+        return [], {}
     with accounts.database.reading() as connection:
         pending = store.pending_requests(connection)
-    if access.me.is_admin:
-        others = {request.person_id for request in pending} - people.keys()
-        people |= {person.id: person for person in map(source.person, others) if person}
-    return [
-        _record(accounts, person, request, today, language)
-        for request in pending
-        if (person := people.get(request.person_id)) and access.decides_for(person)
-    ]
+    asking = {request.person_id for request in pending}
+    if access.me.is_admin:  # who stands in for a missing manager
+        others = _with_ids(source, asking - people.keys())
+        above = _with_ids(source, {person.manager_id for person in others if person.manager_id})
+        present = {manager.id for manager in above if manager.active}
+        people |= {p.id: p for p in others if p.manager_id == p.id or p.manager_id not in present}
+    people = {key: p for key, p in people.items() if key in asking and access.decides_for(p)}
+    return [request for request in pending if request.person_id in people], people
+
+
+def _with_ids(source: Directory, ids: set[str]) -> list[Person]:
+    if type(source) is SqlSource:  # a subclass may get its people elsewhere
+        return source.with_ids(ids)
+    return [person for person in map(source.person, ids) if person]
 
 
 def _record(
-    accounts: Accounts, person: Person, request: LeaveRequest, today: date, language: Language
+    account: Account,
+    request: LeaveRequest,
+    absences: Sequence[tuple[Person, LeaveRequest]],
+    language: Language,
 ) -> Report:
-    tariff = accounts.tariff
-    kind = tariff.kind(request.leave_type)
-    balance = accounts.of(person, today).ledger.balance(kind, request.start.year)
+    tariff, person = account.tariff, account.person
+    balance = account.ledger.balance(tariff.kind(request.leave_type), request.start.year)
     return request_report(tariff, request, language) | {
         "employee": report(
             id=person.id, name=name_of(person, language), department=person.department
@@ -42,15 +74,10 @@ def _record(
         "end_weekday": weekday(request.end, language),
         "filed_at": request.filed_at,
         "balance": balance_report(tariff, balance, language) if balance else None,
-        "also_off": _also_off(accounts, person, Span(request.start, request.end), language),
+        "also_off": [
+            report(name=name_of(peer, language), start=off.start, end=off.end, status=off.status)
+            for peer, off in absences
+            if peer.manager_id == person.manager_id and peer.id != person.id
+            if off.start <= request.end and request.start <= off.end
+        ],
     }
-
-
-def _also_off(accounts: Accounts, person: Person, span: Span, language: Language) -> list[Report]:
-    peers = accounts.source.reports([person.manager_id]) if person.manager_id else []
-    team = {peer.id: peer for peer in peers if peer.active and peer.id != person.id}
-    return [
-        report(name=name_of(team[r.person_id], language), start=r.start, end=r.end, status=r.status)
-        for r in sorted(accounts.requests(team, span), key=lambda request: request.start)
-        if r.stands
-    ]
