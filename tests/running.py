@@ -53,6 +53,10 @@ class Server:
             base_url=self.url, headers=headers, timeout=120, trust_env=False, limits=limits
         )
 
+    def logged(self, text):
+        lines = self.log.read_text().split("\n")[:-1]
+        return [json.loads(line) for line in lines if text in line]
+
     def listening(self):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", httpx.URL(self.url).port)) == 0

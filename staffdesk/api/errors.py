@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from staffdesk import errors
 from staffdesk.api.requests import language_of_reader
 from staffdesk.errors import StaffdeskError
+from staffdesk.operations.logs import request_id
 from staffdesk.texts.cleaning import clean
 
 _STATUSES = {
@@ -50,7 +51,9 @@ async def _of_the_framework(request: Request, error: HTTPException) -> Response:
 
 
 async def _unexpected(request: Request, _error: Exception) -> Response:
-    return await _known(request, StaffdeskError("internal"), 500)
+    response = await _known(request, StaffdeskError("internal"), 500)
+    response.headers["X-Request-Id"] = request_id.get() or ""  # it is sent outside all middleware
+    return response
 
 
 HANDLERS: dict[int | type[Exception], Callable[[Request, Any], Coroutine[Any, Any, Response]]] = {

@@ -2,12 +2,16 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from staffdesk.cli.people import opened_desk
 from staffdesk.errors import Invalid
+
+if TYPE_CHECKING:
+    from staffdesk.hr.desk import Desk
+    from staffdesk.hr.records import Person
 
 Employee = Annotated[str, typer.Argument(metavar="ID", help="An id, number or email.")]
 
@@ -39,7 +43,7 @@ def export_employee(
     from staffdesk.operations import personal_data
 
     with opened_desk() as desk:
-        person = desk.identify(employee)
+        person = on_record(desk, employee)
         with desk.database.reading() as connection:
             tables = personal_data.export(connection, person.id)
     try:
@@ -64,7 +68,7 @@ def erase_employee(
     what = "conversations" if only_conversations else "conversations, records and credentials"
     erase = personal_data.erase_conversations if only_conversations else personal_data.erase
     with opened_desk() as desk:
-        person = desk.identify(employee)
+        person = on_record(desk, employee)
         theirs = f"the {what} of {person.label} ({person.id})"
         if not yes:
             typer.confirm(f"Erase {theirs}? This cannot be undone.", abort=True, err=True)
@@ -72,3 +76,15 @@ def erase_employee(
             erase(connection, person.id, system_clock())
         personal_data.empty_the_log(desk.database)
     typer.echo(f"Erased {theirs}. Earlier backups still hold them.")
+
+
+def on_record(desk: "Desk", employee: str) -> "Person":
+    """Also by id alone, since the roster may be in a company's own HR source."""
+    from staffdesk.hr.records import Person
+    from staffdesk.persistence import references
+
+    with desk.database.reading() as connection:
+        has_been_in = employee in references.in_use(connection)
+    if has_been_in:
+        return desk.source.person(employee) or Person(employee)
+    return desk.identify(employee)

@@ -35,6 +35,8 @@ def demo(
     from staffdesk.settings import Settings
 
     settings = Settings.load().apart("demo").model_copy(update=dict.fromkeys(_OF_THE_REAL_COMPANY))
+    if "log_level" not in settings.model_fields_set:  # or the link would scroll away
+        settings = settings.model_copy(update={"log_level": "warning"})
     with _listening(port) as listener:
         note(f"Preparing the demo company in {settings.home}.")
         prepare(settings, demo=True)

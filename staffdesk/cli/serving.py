@@ -25,6 +25,7 @@ def serve(
 
 def run_server(settings: "Settings", host: str, port: int, workers: int) -> None:
     import os
+    from contextlib import ExitStack
     from tempfile import TemporaryDirectory
 
     import uvicorn
@@ -33,11 +34,11 @@ def run_server(settings: "Settings", host: str, port: int, workers: int) -> None
 
     prepare(settings, demo=False)
     # One embedded model serves every worker. They learn of it from the environment.
-    with with_a_model(settings, note) as settings, TemporaryDirectory() as counts:
+    with with_a_model(settings, note) as settings, ExitStack() as cleaning:
         main_provider(settings)
         os.environ.update(settings.as_environment())
         if workers > 1:  # a scrape reaches one of them, and must count them all
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = counts
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = cleaning.enter_context(TemporaryDirectory())
         uvicorn.run(
             "staffdesk.server:create_app",
             factory=True,

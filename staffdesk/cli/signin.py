@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from staffdesk.cli.data import on_record
 from staffdesk.cli.setup import note
 from staffdesk.errors import Conflict
 
@@ -57,7 +58,7 @@ def revoke(
     from staffdesk.signin import subjects
 
     with _opened() as (desk, gate):
-        person = desk.identify(employee)
+        person = on_record(desk, employee)
         with desk.database.writing() as connection:
             ended = gate.revoke(connection, person.id)
             if forget:

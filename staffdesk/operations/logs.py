@@ -48,6 +48,7 @@ class Lines(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "logger": record.name,
+            "process": record.process,
             "message": record.getMessage().strip() if trusted else source,
             "request_id": request_id.get(),
             **getattr(record, "fields", {}),
@@ -55,7 +56,7 @@ class Lines(logging.Formatter):
         if record.exc_info and record.exc_info[1]:
             line["exception"] = _outline(record.exc_info[1])
         if self._for_a_person:
-            del line["logger"]
+            del line["logger"], line["process"]
             return " ".join(str(value) for value in line.values() if value is not None)
         return json.dumps(line)
 

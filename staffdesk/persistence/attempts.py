@@ -45,7 +45,3 @@ def uncount(connection: Connection, counter: Counter) -> None:
 
 def clear(connection: Connection, counter: Counter) -> None:
     connection.execute(attempts.delete().where(attempts.c.digest == counter.digest))
-
-
-def sweep(connection: Connection, now: datetime) -> None:
-    connection.execute(attempts.delete().where(attempts.c.until <= now))

@@ -42,12 +42,14 @@ class Database:
     @classmethod
     def at(cls, settings: Settings) -> Self:
         """The configured database, as it is."""
-        if settings.database_url:
-            return cls(settings.database_url)
-        file = settings.folder() / "staffdesk.db"
-        if not file.exists():
-            os.close(os.open(file, os.O_CREAT, 0o600))
-        return cls(URL.create("sqlite", database=str(file)))
+        own_file = URL.create("sqlite", database=str(settings.home / "staffdesk.db"))
+        if not settings.database_url:
+            settings.folder()
+        database = cls(settings.database_url or own_file)
+        if database._sqlite:  # which would create it for everyone to read
+            with suppress(OSError):  # it exists; or else connecting names the fault
+                os.close(os.open(str(database.engine.url.database), os.O_CREAT | os.O_EXCL, 0o600))
+        return database
 
     @classmethod
     def open(cls, settings: Settings) -> Self:

@@ -1,5 +1,7 @@
 """Checks a JWT that the company's own HR system has signed."""
 
+from json import JSONDecodeError
+
 import jwt
 
 from staffdesk.errors import Unauthenticated, Unavailable
@@ -15,7 +17,7 @@ _CLOCK_SKEW_SECONDS = 30
 class Verifier:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._keys = jwt.PyJWKClient(url, timeout=10) if (url := settings.jwt_jwks_url) else None
+        self._keys = jwt.PyJWKClient(url, timeout=5) if (url := settings.jwt_jwks_url) else None
 
     def verify(self, token: str) -> tuple[Claim, float]:
         """Whom it names, and when it was issued."""
@@ -42,7 +44,10 @@ class Verifier:
 
     def _key_for(self, token: str) -> jwt.PyJWK | jwt.Key:
         if self._keys:
-            return self._keys.get_signing_key_from_jwt(token)
+            try:
+                return self._keys.get_signing_key_from_jwt(token)
+            except (JSONDecodeError, UnicodeDecodeError, OSError) as error:  # a login page, say
+                raise jwt.PyJWKClientConnectionError from error
         secret, algorithm = self._settings.jwt_secret, jwt.get_unverified_header(token).get("alg")
         if not secret or algorithm not in _WITH_A_SECRET:
             raise jwt.InvalidAlgorithmError

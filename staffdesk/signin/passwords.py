@@ -97,7 +97,7 @@ class Passwords:
 
     async def _chosen(self, person: Person, password: str) -> str:
         plain = _typed(password).casefold()
-        known = (person.id, person.employee_no or "", person.email, person.alias, person.phone)
+        known = (person.id, person.employee_no or "", person.email, person.name, person.alias)
         too_plain = len(set(plain)) < _FEWEST_DIFFERENT or plain.isdecimal()
         if len(plain) < SHORTEST or too_plain or plain in map(str.casefold, known):
             raise Invalid("weak_password", shortest=SHORTEST)

@@ -89,8 +89,9 @@ def test_public_keys_are_fetched_from_the_hr_system(company, tmp_path):
         for signer, algorithm in ((other, "ES256"), (published.encode().hex(), "HS256")):
             with pytest.raises(Unauthenticated):
                 gate("keys").holder(sign(claims(), signer, algorithm))
-        with pytest.raises(Unavailable):
-            gate("moved").holder(good)
+        for wrong_address in ("moved", ""):  # the second is a page of HTML
+            with pytest.raises(Unavailable):
+                gate(wrong_address).holder(good)
         server.shutdown()
 
 
