@@ -1,5 +1,7 @@
 """Commands that run the server."""
 
+import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -33,6 +35,7 @@ def run_server(settings: "Settings", host: str, port: int, workers: int) -> None
     from staffdesk.llm.providers import main_provider, with_a_model
 
     prepare(settings, demo=False)
+    _allow_many_sockets()
     # One embedded model serves every worker. They learn of it from the environment.
     with with_a_model(settings, note) as settings, ExitStack() as cleaning:
         main_provider(settings)
@@ -47,6 +50,16 @@ def run_server(settings: "Settings", host: str, port: int, workers: int) -> None
             workers=workers,
             **server_options(settings),
         )
+
+
+def _allow_many_sockets() -> None:
+    """A stream takes two, and a process often starts with leave to open 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError):  # the hard limit is the operator's to raise
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
 
 
 def server_options(settings: "Settings") -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import asyncio
 import resource
-from itertools import cycle, islice
+from itertools import cycle
 
 from provider import Delays
 from scale.installation import Chat, site
@@ -12,12 +12,17 @@ _STREAMS = 1000
 
 
 async def measure() -> None:
-    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     async with site() as here, here.running() as server:
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))  # the server sees to its own
+
+        async def ask(number: int, token: str, message: str) -> None:
+            await asyncio.sleep(number / 100)  # the scripted model accepts few connections at once
+            await server.ask(Chat(token), message)
+
         server.provider.delays = Delays(first_chunk=1, per_chunk=0.6)
-        chats = map(Chat, islice(cycle(here.tokens.values()), _STREAMS))
-        turns = asyncio.gather(*map(server.ask, chats, messages(1)), return_exceptions=True)
+        asking = map(ask, range(_STREAMS), cycle(here.tokens.values()), messages(1))
+        turns = asyncio.gather(*asking, return_exceptions=True)
         memory = at_once = 0
         while not turns.done():
             memory = max(memory, server.server.rss_bytes())
