@@ -8,20 +8,24 @@ to end. Needs Linux. Fails unless the audit is clean.
 """
 
 import argparse
+import asyncio
+import gc
 import json
 import multiprocessing
 import os
 import random
 import re
+import signal
 import socket
 import sys
 import time
 from collections import Counter, deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, chdir, suppress
+from contextlib import ExitStack, chdir, closing, suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from multiprocessing.queues import Queue
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -30,6 +34,7 @@ import httpx
 import uvicorn
 from sqlalchemy import Connection, select
 
+from staffdesk import Assistant
 from staffdesk.cli.serving import server_options
 from staffdesk.clock import system_clock
 from staffdesk.persistence import backlog
@@ -42,6 +47,8 @@ from tests.running import Client, Streamed, events_of, eventually
 from tests.standin import HangUp, Refusal, calls, says, summarises
 
 PATIENCE_SECONDS = 600  # with one message, after which its conversation counts as stuck
+# `verify` would load the system's certificates for each client.
+PLAIN_HTTP = {"timeout": PATIENCE_SECONDS, "trust_env": False, "verify": False}
 FLAT = 1.1  # memory at the end, over memory a quarter of the way through
 FAILURES = (
     Refusal(500),
@@ -75,33 +82,53 @@ class Provider:
 
 
 class Server:
-    """Its socket outlives it, as under any supervisor. Forking makes a restart quick."""
+    """One process under a supervisor, which keeps the socket and replaces it when it dies."""
 
     def __init__(self, environment: dict[str, str]) -> None:
-        self._environment = environment
-        self._socket = socket.create_server(("127.0.0.1", 0), backlog=1024)
-        self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
-        self.start()
-
-    def start(self) -> None:
-        process = multiprocessing.get_context("forkserver").Process
-        self._process = process(target=_serve, args=(self._environment, self._socket))
-        self._process.start()
-        httpx.get(f"{self.url}/health", timeout=300, trust_env=False).raise_for_status()
+        spawning = multiprocessing.get_context("spawn")
+        self._births = spawning.Queue()
+        with socket.create_server(("127.0.0.1", 0), backlog=1024) as listening:
+            self.url = f"http://127.0.0.1:{listening.getsockname()[1]}"
+            given = (environment, listening, self._births)
+            self._supervisor = spawning.Process(target=_supervise, args=given)
+            self._supervisor.start()
+        self._await_the_next()
 
     def kill(self) -> None:
-        self._process.kill()
-        self._process.join()
+        os.kill(self._pid, signal.SIGKILL)
+        self._await_the_next()
+
+    def close(self) -> None:
+        self._supervisor.kill()
+        self._supervisor.join()
+        os.kill(self._pid, signal.SIGKILL)
 
     def megabytes(self) -> float:
-        pages = Path(f"/proc/{self._process.pid}/statm").read_text().split()[1]
+        pages = Path(f"/proc/{self._pid}/statm").read_text().split()[1]
         return int(pages) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
+    def _await_the_next(self) -> None:
+        self._pid = self._births.get(timeout=PATIENCE_SECONDS)
+        httpx.get(f"{self.url}/health", **PLAIN_HTTP).raise_for_status()
 
-def _serve(environment: dict[str, str], listening: socket.socket) -> None:
+
+def _supervise(environment: dict[str, str], listening: socket.socket, births: Queue) -> None:
+    """Forks after a first turn has loaded everything, or restarts would take most of the time."""
+
+    async def rehearse() -> None:
+        async with Assistant() as assistant:
+            await assistant.ask("E001", "What is my balance?")
+
     os.environ.update(environment, STAFFDESK_LOG_LEVEL="error")
-    options = server_options(Settings.load())
-    uvicorn.Server(uvicorn.Config(create_app(), **options)).run([listening])
+    config = uvicorn.Config(create_app(), **server_options(Settings.load()))
+    asyncio.run(rehearse())
+    gc.freeze()
+    while True:
+        serve = uvicorn.Server(config).run
+        child = multiprocessing.get_context("fork").Process(target=serve, args=([listening],))
+        child.start()
+        births.put(child.pid)
+        child.join()
 
 
 @dataclass
@@ -142,7 +169,7 @@ class Employee:
                 return
             if len(self.accepted) > before and not insist:
                 return
-            time.sleep(1)
+            time.sleep(random.uniform(1, 8))
         self.seen["stuck"] += 1
 
     def _send(self, message: str, turn: Streamed) -> None:
@@ -192,10 +219,8 @@ def hire(site: Deployment, number: int, servers: Sequence[Server]) -> Employee:
     with site.database.writing() as connection:
         connection.execute(hr.people.insert(), {**row, "hired_on": date(2020, 1, 1)})
     headers = {"Authorization": f"Bearer {site.token(row['id'], timedelta(days=1))}"}
-    # `verify` would load the system's certificates for each client, and this is plain HTTP.
-    options = {"timeout": PATIENCE_SECONDS, "trust_env": False, "verify": False}
     return Employee(
-        row["id"], [Client(base_url=s.url, headers=headers, **options) for s in servers]
+        row["id"], [Client(base_url=s.url, headers=headers, **PLAIN_HTTP) for s in servers]
     )
 
 
@@ -204,15 +229,13 @@ def soak(site: Deployment, conversations: int, turns: int) -> bool:
     site.provider.chats = site.provider.memory_calls = deque(maxlen=0)
     began, kills, memory = time.monotonic(), 0, {}
     with ExitStack() as running:
-        spared, doomed = servers = [Server(site.environment) for _ in range(2)]
-        for server in servers:
-            running.callback(server.kill)
+        servers = [running.enter_context(closing(Server(site.environment))) for _ in range(2)]
+        spared, doomed = servers
         staff = [hire(site, number, servers) for number in range(conversations)]
         threads = running.enter_context(ThreadPoolExecutor(conversations))
         talks = [threads.submit(each.talk, turns // conversations) for each in staff]
         while wait(talks, random.uniform(2, 5)).not_done:
             doomed.kill()
-            doomed.start()
             kills, done = kills + 1, sum(len(each.accepted) for each in staff)
             memory.setdefault(4 * done // turns, spared.megabytes())
             print(f"{done} turns, {kills} kills, {spared.megabytes():.0f} MB", file=sys.stderr)
@@ -251,7 +274,6 @@ if __name__ == "__main__":
     parser.add_argument("--conversations", type=int, default=200)
     parser.add_argument("--turns", type=int, default=10_000)
     given = parser.parse_args()
-    multiprocessing.set_forkserver_preload(["staffdesk.server", "tests.deployment", "psycopg"])
     for name in [name for name in os.environ if name.startswith("STAFFDESK_")]:
         del os.environ[name]  # nor is any `.env` read, so no real database or provider is reached
     with TemporaryDirectory() as home, chdir(home), deployed(Path(home), given.server) as site:
