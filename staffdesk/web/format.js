@@ -9,10 +9,10 @@ export function setTimeZone(zone) {
 }
 
 const DATE = { year: "numeric", month: "short", day: "numeric" };
+const TIME = { hour: "2-digit", minute: "2-digit" };
+const unbroken = (date) => date.replace(/(\w) /g, "$1\u00a0"); // a line may break after a comma
 const calendar = (iso, options) =>
-  new Date(iso)
-    .toLocaleDateString(locale(), { ...options, timeZone: "UTC" })
-    .replaceAll(" ", "\u00a0"); // a line does not break inside a date
+  unbroken(new Date(iso).toLocaleDateString(locale(), { ...options, timeZone: "UTC" }));
 
 export const date = (iso) => calendar(iso, DATE);
 export const month = (iso) => calendar(iso, { year: "numeric", month: "long" });
@@ -23,7 +23,7 @@ export const fullDay = (iso) => t("format.day", { date: date(iso), weekday: week
 export const span = (start, end, write = day) =>
   start === end ? write(start) : t("format.span", { start: write(start), end: write(end) });
 export const moment = (iso) =>
-  new Date(iso).toLocaleString(locale(), { ...DATE, hour: "2-digit", minute: "2-digit", timeZone });
+  unbroken(new Date(iso).toLocaleString(locale(), { ...DATE, ...TIME, timeZone }));
 
 export const number = (value, options) =>
   value.toLocaleString(locale(), { maximumFractionDigits: 4, ...options });

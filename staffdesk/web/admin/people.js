@@ -7,7 +7,7 @@ import { Check, Search } from "../parts/controls.js";
 import { FormDialog } from "../parts/dialog.js";
 import { Avatar, Status } from "../parts/figures.js";
 import { IconButton } from "../parts/icon.js";
-import { Failure, Loaded, More } from "../parts/states.js";
+import { Failure, Loaded, More, withCommands } from "../parts/states.js";
 import { t } from "../texts/index.js";
 import { html, useState } from "../view.js";
 import { Invitations } from "./invitations.js";
@@ -72,6 +72,7 @@ export function People({ me, overview: { canInvite } }) {
             <ul class="rows boxed">${records.map(row)}</ul>`}
       <//>
       <${More} pages=${people} />
+      ${canInvite && html`<p class="hint">${withCommands(t("people.reset"))}</p>`}
     <//>
     ${editing && html`<${Roles} me=${me} person=${editing} onSaved=${people.reload} onClose=${() => setEditing(null)} />`}
     ${invitations && html`<${Invitations} ...${invitations} onClose=${() => setInvitations(null)} />`}`;

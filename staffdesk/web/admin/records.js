@@ -29,7 +29,7 @@ export function Records({ me, overview, onChange }) {
         <${Table}
           label=${t("records.freshness")} rows=${overview.freshness}
           columns=${[
-            [t("records.kind"), ({ kind }) => named("kinds", kind), "wrap"],
+            [t("records.kind"), ({ kind }) => named("kinds", kind), "words"],
             [t("records.reaches"), reach],
             [t("records.imported"), imported, "wrap"],
           ]}

@@ -14,10 +14,13 @@ export function Report({ file, report, error, onRemove }) {
   return html`<section class="card">
     <div class="card-head">
       <span class="emblem"><${Icon} name="file" /></span>
-      <div><h3>${file.name}</h3><small>${report && named("sources", report.layout)}</small></div>
-      <span role="status">
-        ${(report || error) && html`<span class="badge ${tone}">${t(`importing.${state}`)}</span>`}
-      </span>
+      <div>
+        <h3>${file.name}</h3>
+        <small class="buttons" role="status">
+          ${(report || error) && html`<span class="badge ${tone}">${t(`importing.${state}`)}</span>`}
+          ${report && named("sources", report.layout)}
+        </small>
+      </div>
       ${onRemove && html`<${IconButton} icon="close" label=${t("importing.remove", file)} onClick=${onRemove} />`}
     </div>
     <div class="card-body">

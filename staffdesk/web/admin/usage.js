@@ -38,7 +38,7 @@ function Charts({ days }) {
   return html`<div class="charts">
       <${Chart} ...${one("calls", "teal")} />
       <${Chart} title=${t("usage.tokens")} days=${days} series=${tokens} />
-      <${Chart} ...${one("cost", "amber")} write=${priced ? cost : () => "–"} note=${unpriced && t("usage.unpriced")} />
+      <${Chart} ...${one("cost", "amber")} write=${priced ? cost : () => "–"} note=${t(unpriced ? "usage.unpriced" : "usage.currency")} />
       <${Chart} ...${one("failures", "red")} />
     </div>
     <details>

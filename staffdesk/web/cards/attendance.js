@@ -88,7 +88,8 @@ function Team({ members }) {
     columns=${[
       [t("common.name"), (row) => joined(row.name, row.noData && t("attendance.noRecord"))],
       [t("attendance.daysPresent"), figure("daysPresent"), "right"],
-      [t("attendance.late"), (row) => row.lateCount && joined(row.lateCount, minutes(row.lateMinutes)), "right"],
+      [t("attendance.late"), figure("lateCount"), "right"],
+      [t("attendance.lateMinutes"), figure("lateMinutes"), "right"],
       [t("attendance.early"), figure("earlyCount"), "right"],
       [t("attendance.missing_punch"), figure("missingPunches"), "right"],
       [t("attendance.daysAbsent"), figure("absentDays"), "right"],

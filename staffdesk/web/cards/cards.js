@@ -52,11 +52,13 @@ export function Cards({ tools }) {
 function Result({ name, result }) {
   const [broken] = useErrorBoundary(); // a company's own tool may reuse a name with another shape
   const tool = named("tools", name);
-  if (result.error) {
+  if (result.error?.message) {
     const label = t(name === "request_leave" ? "cards.noDraft" : "cards.failed", { tool });
     return html`<details class="aside"><summary>${label}</summary><p>${result.error.message}</p></details>`;
   }
-  if (CARDS.has(name) && !broken) return html`<${CARDS.get(name)} result=${camel(result)} />`;
+  // A result that was cut off has none of its keys, which a card would read as "nothing on record".
+  const drawn = CARDS.has(name) && !broken && !result.cut_off;
+  if (drawn) return html`<${CARDS.get(name)} result=${camel(result)} />`;
   return html`<details class="aside">
     <summary>${t("cards.used", { tool })}</summary>
     <p class="lines">${JSON.stringify(result, null, 2)}</p>

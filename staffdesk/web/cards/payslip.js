@@ -12,8 +12,9 @@ export const Payslip = ({ result }) =>
 function Slip({ netPay, grossPay, netPayChange, currency, comparedWith, ...slip }) {
   const { lines = [], newLines = [], linesGone = [] } = slip;
   const signed = (amount, unit) => money(amount, unit, { signDisplay: "exceptZero" });
+  const whole = (text) => text.replace(/^[+-]/, "$&\u2060"); // or a line may end on the sign
   const compared = (amount) =>
-    t("pay.compared", { amount: signed(amount, currency), month: month(comparedWith) });
+    t("pay.compared", { amount: whole(signed(amount, currency)), month: month(comparedWith) });
   const change = (line) => (newLines.includes(line.name) ? t("pay.new") : given(line.change, signed));
   return html`<${Figures}
       rows=${[

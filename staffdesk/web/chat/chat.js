@@ -46,7 +46,7 @@ export function Chat({ menu, me, id, history }) {
   });
   const { messages, loading, error } = conversation;
   const listed = history.data?.records.find((each) => each.id === conversation.id);
-  const title = listed?.title ?? conversation.title ?? (id ? "…" : t("nav.new"));
+  const title = listed?.title ?? conversation.title ?? t(id ? "chat.messages" : "nav.new");
   const ask = (text) => composer.current.send(text);
 
   function body() {

@@ -10,8 +10,8 @@ export const Loading = ({ label }) =>
     <span class=${label ? "" : "unseen"}>${label ?? t("common.loading")}</span>
   </div>`;
 
-/** The server's messages put a command between backticks. */
-const withCommands = (message) =>
+/** A message puts a command between backticks. */
+export const withCommands = (message) =>
   message.split(/`(staffdesk [^`]+)`/).map((part, n) => (n % 2 ? html`<code>${part}</code>` : part));
 
 export const Failure = ({ error, onRetry }) =>

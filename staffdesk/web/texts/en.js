@@ -210,6 +210,7 @@ export default {
     due: "{count} due",
     present: "Present",
     late: "Late",
+    lateMinutes: "Minutes late",
     early: "Left early",
     missing_punch: "Missed punch",
     absent: "Absent",
@@ -379,6 +380,7 @@ export default {
   people: {
     help: "From the imported roster. An invitation link lets someone set a password.",
     helpSso: "From the imported roster. People sign in through the company’s own system.",
+    reset: "A forgotten password is reset on the server, with `staffdesk invite ID --reset`, so that no admin can take over an account.",
     search: "Search people",
     leavers: "Include leavers",
     count: "{count} person|{count} people",
@@ -423,6 +425,7 @@ export default {
     prompt: "Input",
     cached: "Cached",
     completion: "Output",
+    currency: "In the currency that the model’s prices are given in.",
     unpriced: "Calls to a model with no known price are not counted.",
     chart: "{title} by day, at most {highest}. The figures are in the table below.",
     table: "Figures by day",

@@ -17,7 +17,7 @@ export default {
     refused: "请求失败（HTTP {status}）。如果一直如此，请联系管理员。",
   },
   format: {
-    day: "{date} {weekday}",
+    day: "{date}\u00a0{weekday}",
     span: "{start} 至 {end}",
     year: "{year}年",
     am: "{day}上午",
@@ -210,6 +210,7 @@ export default {
     due: "应出勤 {count} 天",
     present: "出勤",
     late: "迟到",
+    lateMinutes: "迟到分钟",
     early: "早退",
     missing_punch: "缺卡",
     absent: "旷工",
@@ -219,8 +220,8 @@ export default {
     noRecord: "无记录",
   },
   balance: {
-    daysLeft: "天剩余",
-    hoursLeft: "小时剩余",
+    daysLeft: "天未休",
+    hoursLeft: "小时未休",
     opening: "结转 {amount}",
     earned: "应享 {amount}",
     taken: "已休 {amount}",
@@ -379,6 +380,7 @@ export default {
   people: {
     help: "来自导入的花名册。员工通过邀请链接自行设置密码。",
     helpSso: "来自导入的花名册。员工通过公司自己的系统登录。",
+    reset: "忘记密码时，请运维人员在服务器上运行 `staffdesk invite ID --reset`。这样管理员就无法接管他人的账号。",
     search: "搜索人员",
     leavers: "包含离职人员",
     count: "共 {count} 人",
@@ -423,6 +425,7 @@ export default {
     prompt: "输入",
     cached: "缓存命中",
     completion: "输出",
+    currency: "币种与模型价格的币种相同。",
     unpriced: "价格未知的模型不计入费用。",
     chart: "每日{title}，最高 {highest}。具体数字见下方表格。",
     table: "每日明细",
