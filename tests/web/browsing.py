@@ -1,14 +1,42 @@
 """What the page's tests do again and again, in the words of someone using it."""
 
+import os
 import re
+import shutil
 from datetime import date, timedelta
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from staffdesk.clock import system_clock
+from staffdesk.persistence import conversations
+from staffdesk.persistence.messages import Message
 from tests.standin import calls, says
 
 PHONE = {"width": 375, "height": 740}
+LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+
+
+def chromium_path():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+
+
+def launch(playwright, path):
+    return playwright.chromium.launch(executable_path=path, args=LOOPBACK_ONLY)
+
+
+def sign_in_as(context, token, server):
+    context.add_cookies([{"name": "staffdesk_session", "value": token, "url": server.url}])
+
+
+def stored(company, employee_id, title, length=2):
+    now, roles = system_clock(), ("USER", "ASSISTANT")
+    said = (
+        Message(0, "", n // 2 + 1, roles[n % 2], f"{title} {n + 1}", 3, now) for n in range(length)
+    )
+    with company.database.writing() as connection:
+        return conversations.create_with(connection, employee_id, title, said, now).id
 
 
 def button(within, name):

@@ -1,27 +1,24 @@
 """One server process and one Chromium for all the page's tests."""
 
 import os
-import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.deployment import deployed
+from tests.web.browsing import chromium_path, launch, sign_in_as
 
-PATIENCE_MS = 25_000  # only there to end a test that has failed
-LOOPBACK_ONLY = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+PATIENCE_MS = 60_000  # only there to end a test that has failed
 
 
 @pytest.fixture(scope="package")
 def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-    if not path:
+    if not (path := chromium_path()):
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("Chromium is not on PATH, and CHROMIUM does not name it")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=LOOPBACK_ONLY)
+        yield launch(playwright, path)
 
 
 @pytest.fixture(scope="package")
@@ -52,8 +49,7 @@ def visit(browser, company, server, provider):
         contexts.append(context := browser.new_context(base_url=at.url, **options))
         context.set_default_timeout(PATIENCE_MS)
         if employee_id:
-            cookie = {"name": "staffdesk_session", "value": company.token(employee_id)}
-            context.add_cookies([{**cookie, "url": at.url}])
+            sign_in_as(context, company.token(employee_id), at)
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))

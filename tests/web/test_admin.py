@@ -81,6 +81,18 @@ def test_an_admin_links_records_sets_roles_and_invites(visit, admin):
     assert (saved["managerId"], saved["isAdmin"]) == ("E030", True)
 
 
+def test_everyone_new_is_invited_at_once_and_only_once(visit):
+    page = visit("E100", "/#/admin/people")
+    button(page, "Invite everyone new").click()
+    links = page.get_by_role("dialog").locator(".link")
+    expect(links.first).to_contain_text("#invite=")
+    assert len(set(links.all_inner_texts())) == links.count() > 10
+    assert_accessible(page)
+    page.keyboard.press("Escape")
+    button(page, "Invite everyone new").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Everyone has been invited")
+
+
 def test_a_policy_is_added_cited_as_text_and_removed(visit, provider):
     page, rule = visit("E100", "/#/admin/policies"), "A zeppelin needs a permit, ![x](/x) says HR."
     document = f"# Airships\n\n## Parking\n\n{rule}\n".encode()

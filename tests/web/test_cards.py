@@ -8,6 +8,7 @@ from tests.standin import calls, says
 from tests.web.browsing import (
     PHONE,
     a_free_week,
+    ask,
     assert_accessible,
     button,
     conversation_id,
@@ -83,3 +84,21 @@ def test_a_draft_that_failed_is_not_hidden_behind_the_models_words(page, provide
     answer = look_up(page, provider, "request_leave", "Filed!", leave_type="年假", start="someday")
     expect(answer).to_contain_text("No leave draft was made")
     expect(button(answer, "Confirm")).to_have_count(0)
+
+
+def test_a_result_of_another_shape_is_shown_as_it_came_and_not_as_an_empty_card(page):
+    def with_odd_results(route):
+        listed = route.fetch().json()
+        listed["records"][-1]["tools"] = [
+            {"name": "get_leave", "result": {"cut_off": True, "start": "far too long"}},
+            {"name": "get_attendance", "result": {"shifts": "a company's own"}},
+            {"name": "book_desk", "result": {"error": "all taken"}},
+        ]
+        route.fulfill(json=listed)
+
+    page.route("**/messages?*", with_odd_results)
+    answer = ask(page, "Hello")
+    expect(answer.locator("details")).to_contain_text(
+        ["far too long", "a company's own", "all taken"]
+    )
+    expect(answer.locator(".card")).to_have_count(0)

@@ -1,19 +1,7 @@
 from playwright.sync_api import expect
 
-from staffdesk.clock import system_clock
-from staffdesk.persistence import conversations
-from staffdesk.persistence.messages import Message
 from tests.standin import summarises
-from tests.web.browsing import ask, assert_accessible, button, conversation_id
-
-
-def stored(company, employee_id, title, length=2):
-    now, roles = system_clock(), ("USER", "ASSISTANT")
-    said = (
-        Message(0, "", n // 2 + 1, roles[n % 2], f"{title} {n + 1}", 3, now) for n in range(length)
-    )
-    with company.database.writing() as connection:
-        return conversations.create_with(connection, employee_id, title, said, now).id
+from tests.web.browsing import ask, assert_accessible, button, conversation_id, stored
 
 
 def test_conversations_are_searched_resumed_renamed_and_deleted(visit, company):
@@ -86,3 +74,13 @@ def test_the_memory_is_shown_and_a_fact_can_be_forgotten(visit, company, provide
     expect(button(page, "Memory")).to_be_focused()
     ask(page, "Which office do I cycle to?")
     assert "Pudong" not in str(provider.chats[-1])
+
+
+def test_what_was_recalled_from_another_conversation_is_shown(visit, company, server):
+    client = company.client(server, who := company.newcomer())
+    client.ask("My locker is beside the aquarium.")
+    page = visit(who)
+    ask(page, "Where did I say my locker is?")
+    button(page, "Memory").click()
+    recalled = page.locator("dialog section", has_text="Recalled for the last answer")
+    expect(recalled).to_contain_text("My locker is beside the aquarium.")

@@ -78,6 +78,16 @@ def test_an_invitation_sets_a_password_which_then_signs_in(visit, company, serve
     expect(button(page, "Go to sign-in")).to_be_visible()
 
 
+def test_a_leavers_open_page_turns_into_the_sign_in_form(visit, company, provider):
+    page = visit(who := company.newcomer())
+    ask(page, "Something private")
+    company.edit(who, has_left=True)
+    send(page, "Still here?")
+    expect(button(page, "Sign in")).to_be_visible()
+    expect(page.get_by_text("Something private")).to_have_count(0)
+    assert len(provider.chats) == 1
+
+
 def test_single_sign_on_refuses_a_stranger_and_brings_an_employee_back_to_their_place(
     visit, company, idp, federated
 ):
@@ -106,7 +116,8 @@ def test_the_hr_systems_own_page_chats_with_its_jwt_where_its_origin_is_listed(
       headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
       body: JSON.stringify({ message: "Hello" }),
     }).then((response) => response.text())"""
-    elsewhere, token = visit(path=provider.url), jwt.encode(claims, SECRET)
+    token = jwt.encode(claims, jwt.Key.load(SECRET, "HS256"), "HS256")
+    elsewhere = visit(path=provider.url)
     assert "event: meta" in elsewhere.evaluate(chat, [federated.url, token])
     with pytest.raises(Error, match="Failed to fetch"):
         elsewhere.evaluate(chat, [server.url, token])
