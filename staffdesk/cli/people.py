@@ -67,7 +67,9 @@ def admin(
 @app.command()
 def manager(
     employees: Annotated[list[str], typer.Argument(help=f"Those who report. {_WHO}")],
-    to: Annotated[str | None, typer.Option("--to", help="Their manager.")] = None,
+    to: Annotated[
+        str | None, typer.Option("--to", metavar="MANAGER", help="Their manager.")
+    ] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Leave them with none.")] = False,
 ) -> None:
     """Say to whom people report. A manager reads their attendance and decides their leave."""
@@ -85,7 +87,9 @@ def manager(
 @app.command()
 def cancel_leave(
     request: Annotated[str, typer.Argument(help="The request's id, as in `export-leave`.")],
-    by: Annotated[str, typer.Option("--as", help="The HR admin whom the audit trail names.")],
+    by: Annotated[
+        str, typer.Option("--as", metavar="ID", help="The HR admin whom the audit trail names.")
+    ],
     comment: Annotated[str, typer.Option(help="Why, for the audit trail.")] = "",
 ) -> None:
     """Cancel someone's leave, even after it has begun, and give the days back."""
