@@ -10,13 +10,16 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from benchmarks.memory.conversations import chinese, locomo
+from benchmarks.memory.conversations import chinese, locomo, named
 from benchmarks.memory.cost import growing_cost
 from benchmarks.memory.evidence import evidence_recall
 from benchmarks.memory.minilm import MiniLM
 from benchmarks.memory.plot import draw
 
-PARTS = ("locomo", "locomo-dated", "chinese-tuning", "chinese-held-out", "cost")
+PARTS = (
+    *("locomo", "locomo-both-sides", "locomo-dated"),
+    *("chinese-tuning", "chinese-held-out", "chinese-named", "cost"),
+)
 
 
 async def main() -> None:
@@ -33,9 +36,11 @@ async def main() -> None:
     embeddings = MiniLM(cache) if given.embeddings else None
     sets = {
         "locomo": locomo(given.locomo, dated=False, both_sides=False),
+        "locomo-both-sides": locomo(given.locomo, dated=False, both_sides=True),
         "locomo-dated": locomo(given.locomo, dated=True, both_sides=True),
         "chinese-tuning": [chinese("tuning", given.stard)],
         "chinese-held-out": [chinese("held-out", given.stard)],
+        "chinese-named": [named(chinese("held-out", given.stard))],
     }
     for part in filter(sets.__contains__, given.only):
         print(f"Evidence that reached the prompt: {part}", flush=True)

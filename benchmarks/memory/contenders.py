@@ -32,7 +32,7 @@ BUDGET = 4500
 EMPLOYEE = "E001"
 STAFFDESK, BM25, WINDOW, STOCK = "staffdesk", "plain BM25", "window only", "SummarizationMiddleware"
 # As long as a summary may be, which leaves recall the least room, and with no evidence in it.
-_PADDING = "and so on " * 400
+_PADDING = "and-so-on-" * 500  # no spaces, at which the scripted model would split it into chunks
 _SUMMARIES = {"compact_summary": 1000, "summary": 500, "session_memory": 100}
 
 
@@ -87,9 +87,13 @@ async def staffdesk(
     after: Staffdesk | None = None,
     recall: str = STAFFDESK,
     embeddings: Embeddings | None = None,
+    schedule: str = "batched",
 ) -> AsyncIterator[Staffdesk]:
     """The assistant on that folder, going on from `after`, with its recall or a baseline's."""
-    settings = Settings(_env_file=None, home=home, database_url=None, rate_limit=0, daily_tokens=0)
+    unlimited = {"rate_limit": 0, "daily_tokens": 0}
+    settings = Settings(
+        _env_file=None, home=home, database_url=None, memory_schedule=schedule, **unlimited
+    )
     chat = Staffdesk(after.conversation_id, after.now) if after else Staffdesk()
     if after is None:
         with closing(Database.open(settings)) as database:

@@ -5,7 +5,7 @@ import random
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import count, takewhile, zip_longest
 from pathlib import Path
@@ -13,6 +13,7 @@ from pathlib import Path
 CHINESE = Path(__file__).parent / "chinese"
 ACKNOWLEDGEMENT = "OK."
 START = datetime(2026, 3, 2, 2, tzinfo=UTC)
+_FEWEST_CASES = 100  # in a conversation; a smaller set is made up with cases that are not asked
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,9 @@ def chinese(name: str, stard: Path, length: int = 1200) -> Conversation:
     every case's near misses, one-off remarks, and STARD's legal questions with their statutes.
     """
     dice = random.Random(name)
-    cases = {part: [line.split("|") for line in _lines(part)] for part in ("tuning", "held-out")}
-    remarks = [text for part in cases.values() for case in part for text in case[1:]]
+    cases, asked_about = _lines(name), len(_lines(name))
+    cases += _lines("tuning")[: max(_FEWEST_CASES - asked_about, 0)]
+    remarks = [text for case in cases for text in case.split("|")[1:]]
     pairs = []
     for remark in remarks + _lines("asides"):
         said, _, answer = remark.partition(" > ")
@@ -78,8 +80,15 @@ def chinese(name: str, stard: Path, length: int = 1200) -> Conversation:
     pairs += small_talk(dice, length - len(pairs))
     dice.shuffle(pairs)
     rounds = [Round(*pair, START) for pair in pairs]
-    questions = [Question(case[0], (case[1].split(" > ")[-1],)) for case in cases[name]]
+    parts = (case.split("|") for case in cases[:asked_about])
+    questions = [Question(text, (evidence.split(" > ")[-1],)) for text, evidence, *_ in parts]
     return Conversation(name, rounds, questions)
+
+
+def named(conversation: Conversation) -> Conversation:
+    """A Chinese conversation with a speaker's name in front of each line."""
+    rounds = [Round(f"王芳：{r.said}", f"李强：{r.answer}", r.at) for r in conversation.rounds]
+    return replace(conversation, rounds=rounds)
 
 
 def small_talk(dice: random.Random, rounds: int) -> list[tuple[str, str]]:

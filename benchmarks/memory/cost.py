@@ -1,13 +1,10 @@
 """Prompt tokens, memory calls and recall time as one conversation grows."""
 
-import tracemalloc
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
-from statistics import median, quantiles
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 from benchmarks.memory.contenders import (
     BM25,
@@ -15,16 +12,16 @@ from benchmarks.memory.contenders import (
     STOCK,
     WINDOW,
     Chat,
-    Staffdesk,
     Stock,
     staffdesk,
 )
 from benchmarks.memory.conversations import Conversation, Round
+from benchmarks.memory.timing import recall_cost, routine_cost
 from staffdesk.llm.tokens import count_tokens
-from staffdesk.memory.recall import Passage, Query, Recall
 
 WHOLE = "whole history"
 BASELINE_ROUNDS = 500  # they have all levelled off long before
+EAGER_ROUNDS = 200
 
 
 @dataclass(frozen=True)
@@ -44,6 +41,10 @@ async def growing_cost(conversation: Conversation) -> Cost:
                 tokens[name] = await _memory_tokens(chat, start)
         async with staffdesk(Path(folder, "short")) as short:
             await short.play(rounds[:9])
+            early_calls = short.model.memory_calls
+            await short.play(rounds[9:50])
+        async with staffdesk(Path(folder, "eager"), schedule="eager") as eager:
+            await eager.play(rounds[:EAGER_ROUNDS])
         async with staffdesk(Path(folder, STAFFDESK)) as chat:
             ours = tokens[STAFFDESK] = await _memory_tokens(chat, rounds)
         marks = [n for n in (50, 500, 5000) if n <= len(rounds)]
@@ -53,10 +54,13 @@ async def growing_cost(conversation: Conversation) -> Cost:
         figures |= {
             "Memory tokens, most in any round": max(ours),
             "Memory calls a round": chat.model.memory_calls / len(rounds),
-            "Memory calls in the first 9 rounds": short.model.memory_calls,
+            "Memory calls in the first 9 rounds": early_calls,
+            "Memory calls a round, eager": eager.model.memory_calls / len(rounds[:EAGER_ROUNDS]),
         }
         async with staffdesk(Path(folder, STAFFDESK), chat) as restarted:
-            figures |= await _recall_cost(restarted, [q.text for q in conversation.questions])
+            figures |= await recall_cost(restarted, [q.text for q in conversation.questions])
+            async with staffdesk(Path(folder, "short"), short) as early:
+                figures |= await routine_cost({50: early, len(rounds): restarted})
     return Cost(tokens, figures)
 
 
@@ -67,33 +71,3 @@ async def _memory_tokens(chat: Chat, rounds: Sequence[Round]) -> list[int]:
         prompt = await chat.turn(each.said, each.answer)
         sizes.append(sum(map(count_tokens, prompt)) - count_tokens(each.said))
     return [size - sizes[0] for size in sizes]
-
-
-async def _recall_cost(chat: Staffdesk, questions: Sequence[str]) -> dict[str, float]:
-    recall, times, queries = chat.assistant.services.recall, list[float](), list[Query]()
-    search = recall.search
-
-    async def timed(query: Query) -> list[Passage]:
-        start = perf_counter()
-        found = await search(query)
-        times.append((perf_counter() - start) * 1000)
-        queries.append(query)
-        return found
-
-    recall.search = timed
-    for question in [*questions, *questions]:
-        await chat.turn(question)
-    cold, *warm = times
-
-    fresh = Recall(chat.assistant.database)
-    tracemalloc.start()
-    await fresh.search(queries[-1])
-    held, _peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return {
-        "Recall, warm: median ms": median(warm),
-        "Recall, warm: 95th percentile ms": quantiles(warm, n=20)[-1],
-        "Recall, cold: ms": cold,
-        "Index: MB allocated": held / 1e6,
-        "Index: MB counted against the limit": fresh.nbytes / 1e6,
-    }

@@ -31,13 +31,16 @@ _WHEN = re.compile(
     r"\b(?:when|how long|(?:what|which) (?:year|month|date|day|time))\b"
     r"|什么时候|何时|哪一?[天年]|几[号点月]|多久"
 )
+_HOW_MANY = re.compile(r"\bhow (?:many|much|old|long|often|far|tall)\b|多[少大高远长久]|几")
+_FIGURE = re.compile(r"[\d两二三四五六七八九十百千万]")
+_EN_FIGURES = "two three four five six seven eight nine ten twice dozen hundred thousand"
 _LOOKING_BACK = re.compile(
     r"\b(?:i|you|we)(?: \w+)? (?:said|told|gave|mentioned|asked|talked|discussed|recommended"
     r"|suggested|decided|agreed)\b"
     r"|\bdid (?:i|you|we)(?: \w+)? (?:say|tell|give|mention|ask|talk|discuss|recommend|suggest"
     r"|decide|agree)\b"
     r"|\b(?:remember|recall|remind me|(?:earlier|previous) (?:answer|conversation|chat))"
-    r"|[说提聊问讲]过|提到|聊了|讨论[过了]|记得|你(?:说|推荐|建议|教|给)[我的]"
+    r"|[说提聊问讲]过|[说问讲]了些?(?:什么|啥)|提到|聊了|讨论[过了]|记得|你(?:说|推荐|建议|教|给)[我的]"
     r"|(?:之前|以前|先前|上次|上回|刚才|当时|昨天).{0,5}(?:[说问查提讲聊]|告诉|推荐|建议)"
 )
 _THE_START = re.compile(
@@ -81,11 +84,19 @@ def about_listener(text: str) -> bool:
 
 def names_a_time(text: str, its_terms: list[str]) -> bool:
     in_chinese = not text.isascii() and _ZH_TIME.search(text) is not None
-    return in_chinese or not _time_terms().isdisjoint(its_terms)
+    return in_chinese or not _terms_of(_EN_TIME).isdisjoint(its_terms)
 
 
 def asks_when(text: str) -> bool:
     return _WHEN.search(text) is not None
+
+
+def gives_a_figure(text: str, its_terms: list[str]) -> bool:
+    return _FIGURE.search(text) is not None or not _terms_of(_EN_FIGURES).isdisjoint(its_terms)
+
+
+def asks_how_many(text: str) -> bool:
+    return _HOW_MANY.search(text) is not None
 
 
 def looks_back(text: str) -> bool:
@@ -97,10 +108,10 @@ def about_the_start(text: str) -> bool:
     return _THE_START.search(text) is not None
 
 
-def heading(text: str) -> str | None:
-    """The term of a label in front: a subject ("Budget: ...") or a quoted speaker's name."""
+def heading(text: str) -> frozenset[str]:
+    """The terms of a label in front: a subject ("Budget: ...") or a quoted speaker's name."""
     label = _HEADING.match(text)
-    return next(iter(terms(label[1])), None) if label else None
+    return frozenset(terms(label[1], characters=True) if label else ())
 
 
 def wording(text: str) -> int:
@@ -122,8 +133,8 @@ def sought_terms(question: str) -> list[str]:
 
 
 @cache
-def _time_terms() -> frozenset[str]:
-    return frozenset(terms(_EN_TIME))
+def _terms_of(words: str) -> frozenset[str]:
+    return frozenset(terms(words))
 
 
 @cache

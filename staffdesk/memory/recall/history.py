@@ -39,6 +39,7 @@ _COLUMNS = np.dtype(
         ("looked_up", "?"),  # in a round that was answered with tools
         ("about_self", "?"),
         ("names_a_time", "?"),
+        ("gives_a_figure", "?"),
         ("terms", "i4"),  # distinct ones
         ("new_terms", "f4"),
         ("fresh_share", "f4"),
@@ -59,9 +60,10 @@ class Piece:
 class History:
     def __init__(self) -> None:
         self.index = Index(b=0.4)  # a longer message is about as likely to hold the answer
+        self.told = Index()  # numbered alike, and empty but for what the user told
         self.pieces: list[Piece] = []
         self.sessions: dict[str, int] = {}
-        self.headings: dict[str, int] = {}
+        self.headings: dict[frozenset[str], int] = {}
         self.times_said: Counter[int] = Counter()  # by the user, for each wording
         self.latest: dict[int, int] = {}  # the newest piece with each wording
         self.has_told = False
@@ -74,7 +76,8 @@ class History:
 
     @property
     def nbytes(self) -> int:
-        return self.index.nbytes + 2 * self._characters + _BYTES_A_PIECE * len(self.pieces)
+        indexes = self.index.nbytes + self.told.nbytes
+        return indexes + 2 * self._characters + _BYTES_A_PIECE * len(self.pieces)
 
     def extend(self, rows: Iterable[Archived]) -> None:
         for row in rows:
@@ -125,6 +128,7 @@ class History:
             only_asks = asks and not stated
             self.times_said[wording] += 1
         self.latest[wording] = self.index.add(terms)
+        self.told.add(terms if told and user else ())
         self.pieces.append(Piece(row, text, wording))
         self._characters += len(text) * (1 if text is row.content else 2)
         self._untabled.append(
@@ -134,7 +138,8 @@ class History:
                 row.tokens * len(text) / len(row.content),
                 self.headings.setdefault(label, len(self.headings)) if label else -1,
                 *(user, asks, only_asks, told, row.used_tools),
-                *(cues.about_self(folded), cues.names_a_time(folded, terms), 0, 0, 0, False),
+                *(cues.about_self(folded), cues.names_a_time(folded, terms)),
+                *(cues.gives_a_figure(folded, terms), 0, 0, 0, False),
             )
         )
         return told

@@ -17,6 +17,7 @@ class Question:
     terms: list[str]
     asks: bool
     asks_when: bool
+    asks_how_many: bool
     looks_back: bool
     about_self: bool
     about_assistant: bool
@@ -37,6 +38,7 @@ class Question:
             terms=cues.sought_terms(text),
             asks=cues.asks(text),
             asks_when=cues.asks_when(text),
+            asks_how_many=cues.asks_how_many(text),
             looks_back=cues.looks_back(text),
             about_self=cues.about_self(text),
             about_assistant=cues.about_listener(text),

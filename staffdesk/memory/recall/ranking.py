@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from staffdesk.memory.recall.history import History
 from staffdesk.memory.recall.question import DAY, Question
-from staffdesk.search import Matches
+from staffdesk.search import Index, Matches
 
 Scores = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -19,6 +19,7 @@ Mask = NDArray[np.bool_]
 _NEAR, _WIDE = 2, 8  # places on each side that count as the same exchange, and the same topic
 _CONTEXT_TERMS = 16
 _PART_OF_A_WORD = 0.5
+_SPEAKER_LINES = 100  # under one heading, from which it is a speaker's name and not a subject
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,16 @@ class Match:
     """Under a heading that the question names."""
 
 
-def match(history: History, question: Question, earlier: Mask) -> Match:
-    table, index, terms = history.table(), history.index, question.terms
+def match(history: History, index: Index, question: Question, earlier: Mask) -> Match:
+    table, terms = history.table(), question.terms
     headed = np.zeros(len(table), np.bool_)
-    for name in history.headings.keys() & terms:
-        under = table["heading"] == history.headings[name]
-        headed |= under
-        if under.mean() > 0.1:  # a speaker: their name elsewhere is mostly a greeting
-            terms = [term for term in terms if term not in (name, f"{name[:4]}*")]
+    for label in filter(set(terms).issuperset, history.headings):
+        under = table["heading"] == history.headings[label]
+        headed |= under & ~table["only_asks"]
+        if under.sum() > min(_SPEAKER_LINES, len(table) / 10):
+            # A speaker: their name elsewhere is mostly a greeting.
+            name = label | {f"{term[:4]}*" for term in label}
+            terms = [term for term in terms if term not in name]
     found = index.matches(terms)
     kept = earlier[found.document]
     found = Matches(found.term[kept], found.document[kept], found.count[kept])
@@ -73,12 +76,13 @@ def odds(
     own = table["told"] & user & (question.about_self and not question.about_assistant)
 
     total = 2.7 * near + 1.6 * wide + 1.5 * prompted + 2.5 * matched.headed
-    total += 0.6 * np.log1p(table["new_terms"]) + 0.9 * table["fresh_share"]
-    total += 0.5 * table["about_self"] - 0.6 * asks + 1.5 * own - 0.2 * np.log1p(table["tokens"])
+    total += 2.3 * table["new_terms"] / (table["terms"] + 1) + 0.9 * table["fresh_share"]
+    total += 0.5 * table["about_self"] - 0.6 * asks + 2.5 * own + 0.4 * np.log1p(table["tokens"])
+    total += (2.8 if question.asks_how_many else 0.7) * table["gives_a_figure"]
     if not question.looks_back:
         total -= 2.0 * table["only_asks"]
     if not matched.headed.any():
-        total += 1.5 * (~user if question.about_assistant and question.looks_back else user)
+        total += 2.5 * (~user if question.about_assistant and question.looks_back else user)
     if question.asks_when:
         total += 1.8 * table["names_a_time"]
     tied = (direct > 0) | (spoken & ((wide > 0) | matched.headed))

@@ -15,6 +15,7 @@ _GLANCE_TOKENS = 400  # for a message that is probably not about the past
 _RELATED = 0.2  # the share of a question that a related piece holds
 _ALIKE = 3.0  # standard deviations at which an embedding stands out
 _OPENING_ROUNDS = 2
+_COVER_ODDS = 10.0  # log-odds for holding the whole of an everyday request
 
 
 def is_idle(history: History, query: Query) -> bool:
@@ -36,11 +37,13 @@ def select(
         allowed &= table["user"] | ~table["looked_up"]  # what a tool said, it can say afresh
     if not allowed.any():
         return []
-    matched = match(history, question, earlier)
+    # An everyday request matches all its old askings, so only what the user told is searched.
+    habit = _is_routine(history, query)
+    matched = match(history, history.told if habit else history.index, question, earlier)
     if _window_answers(history, matched, shown, allowed):
         return []
 
-    routine = _is_routine(history, query) or _echoes(history, question, matched) + 1 >= _ROUTINE
+    routine = habit or _echoes(history, question, matched) + 1 >= _ROUTINE
     if not question.looks_back and (routine or _is_lookup(history, matched, allowed)):
         allowed &= table["told"] & (table["wording"] != cues.wording(query.text.casefold()))
         searching = False
@@ -52,7 +55,10 @@ def select(
         if not allowed.any():
             return []
 
-    total, tied = odds(history, question, matched, likeness)
+    if habit:
+        total, tied = _COVER_ODDS * matched.cover, allowed
+    else:
+        total, tied = odds(history, question, matched, likeness)
     if question.about_the_start:
         opening = here & (table["round"] <= _OPENING_ROUNDS)
         total, tied = total + 5.0 * opening, tied | opening

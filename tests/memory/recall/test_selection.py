@@ -184,3 +184,33 @@ async def test_an_answer_that_only_repeats_the_question_does_not_shut_out_recall
     desk.chatter()
     desk.say("Do you know my locker code?", "I do not know your locker code.")
     assert "The gym gave me 4821 for my locker." in await desk.ask("What is my locker code?")
+
+
+@pytest.mark.parametrize(
+    ("plain", "figure", "question"),
+    [
+        ("My flat has lovely bright rooms.", "My flat has three rooms.", "How many rooms have I?"),
+        ("我的房租交给中介了。", "我的房租涨到四千了。", "我的房租是多少？"),
+    ],
+)
+async def test_asking_how_many_prefers_the_remark_with_a_figure(desk, plain, figure, question):
+    for said in (plain, figure):
+        desk.say(said)
+        desk.chatter()
+    assert (await desk.ask(question, session="b"))[0] == figure
+
+
+async def test_speakers_whose_names_begin_alike_are_told_apart(desk):
+    for said in ("王小明：我在学吉他。", "王小芳：我在学钢琴。"):
+        desk.say(said)
+        desk.chatter()
+    assert "钢琴" in (await desk.ask("王小芳在学什么乐器？", session="b"))[0]
+    assert "吉他" in (await desk.ask("王小明在学什么乐器？", session="c"))[0]
+
+
+async def test_an_everyday_request_brings_only_the_remark_that_bears_on_it(desk):
+    desk.say("我下周去上海出差。")
+    desk.say("我家的猫叫年糕。")
+    for _ in range(30):
+        desk.say("去上海出差的住宿标准是多少？", "上海的住宿标准见差旅制度。")
+    assert await desk.ask("去上海出差的住宿标准是多少？", session="b") == ["我下周去上海出差。"]
