@@ -22,7 +22,7 @@ def export(connection: Connection, employee_id: str) -> dict[str, list[dict[str,
         if table not in _CREDENTIALS and (theirs := _theirs(table, employee_id)) is not None:
             rows = connection.execute(table.select().where(theirs).order_by(*table.primary_key))
             found[table.name] = [{str(k): v for k, v in row.items()} for row in rows.mappings()]
-    return {name: rows for name, rows in found.items() if rows}
+    return {str(name): rows for name, rows in found.items() if rows}
 
 
 def erase_conversations(connection: Connection, employee_id: str, now: datetime) -> None:
