@@ -96,7 +96,7 @@ def odds(
         tied |= during & spoken
     if likeness is None:
         return total + 2.6 * np.sqrt(direct), tied
-    return total + 1.5 * np.sqrt(direct) + 0.9 * likeness, tied | (likeness > 1)
+    return total + 2.0 * np.sqrt(direct) + 0.6 * likeness, tied | (likeness > 1)
 
 
 def _context(matched: Match, places: NDArray[np.int64], spoken: Mask) -> list[Scores]:
