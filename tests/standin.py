@@ -54,6 +54,11 @@ def summarises(_body=None, **keys):
     return says(json.dumps({**notes, "decisions": [], "facts": [], **keys}, ensure_ascii=False))
 
 
+def hangs_for(model):
+    """Any process may take memory work; only the one that asks for this model is kept waiting."""
+    return lambda body: never_ends() if body["model"] == model else summarises()
+
+
 class StandIn(ThreadingHTTPServer):
     """Requests with tools take the next of `script`, and those without, of `memory_script`; then
     the defaults. A step may be a function of the request's body."""

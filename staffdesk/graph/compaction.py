@@ -12,6 +12,7 @@ from langgraph.graph.state import CompiledStateGraph
 from typing_extensions import TypedDict
 
 from staffdesk.clock import Clock
+from staffdesk.llm.calls import Request
 from staffdesk.llm.client import ModelClient
 from staffdesk.llm.failures import ModelFailure
 from staffdesk.memory import revision, store, summariser
@@ -30,6 +31,7 @@ logger = logging.getLogger(__name__)
 # then stay as they were, and recall still reaches its messages.
 _PATIENCE_WITH_A_BLOCK = 5
 _PATIENCE_WITH_A_PROVIDER = 10
+_ANYTHING_ELSE = Request("memory", [{"role": "user", "content": "Say OK."}])
 
 
 class CompactionInput(TypedDict):
@@ -97,19 +99,28 @@ class _Steps:
             written = summariser.read(await self.model.call(request, spent), job.work, self.rules)
         except ModelFailure as failure:
             spent[-1] = replace(spent[-1], error=failure.code)
-            of_the_block = failure.of_the_prompt or failure.code in (
-                "summary_malformed",
-                "model_empty",
-            )
-            patience = _PATIENCE_WITH_A_BLOCK if of_the_block else _PATIENCE_WITH_A_PROVIDER
-            if failure.of_the_service or job.failures + 1 < patience:
+            if not await self._block_is_to_blame(failure, job.failures + 1, spent):
                 await self.database.write(
                     usage.record, job.employee_id, job.session_id, spent, self.clock()
                 )
                 raise
-            logger.warning("A block is left unsummarised after %d attempts", patience)
+            logger.warning("A block is left unsummarised after %d attempts", job.failures + 1)
             written = Written()
         return {"written": written, "usage": spent}
+
+    async def _block_is_to_blame(
+        self, failure: ModelFailure, attempts: int, spent: list[Spend]
+    ) -> bool:
+        """Only if the model answers something else: an outage, however long, costs no block."""
+        of_the_block = failure.of_the_prompt or failure.code in ("summary_malformed", "model_empty")
+        patience = _PATIENCE_WITH_A_BLOCK if of_the_block else _PATIENCE_WITH_A_PROVIDER
+        if failure.of_the_service or attempts < patience:
+            return False
+        try:
+            await self.model.call(_ANYTHING_ELSE, spent)
+        except ModelFailure:
+            return False
+        return True
 
     async def check_retention(self, state: CompactionState) -> CompactionState:
         job, written, rules = _job(state), state["written"], self.rules

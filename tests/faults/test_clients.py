@@ -125,6 +125,15 @@ def test_a_failed_request_repeated_with_its_key_is_answered_and_stored_once(
     assert me.history(again.id) == [("USER", "Hello"), ("ASSISTANT", "All right.")]
 
 
+def test_a_stopped_request_repeated_with_its_key_is_replayed_as_stopped(me, elsewhere, provider):
+    provider.script = [never_ends("So far")]
+    with me.asking("Hello", key="k") as response:
+        next(events_of(response))
+    elsewhere.stop(response.headers["X-Conversation-Id"])
+    again = elsewhere.ask("Hello", key="k")
+    assert (again.text, again.meta["status"], len(provider.chats)) == ("So far", "stopped", 1)
+
+
 @pytest.mark.parametrize("text", ["x" * 200_000, "假" * 200_000, "😀 " * 100_000], ids=list("azm"))
 def test_the_longest_message_is_stored_whole_and_bounded_in_prompts(me, provider, text):
     conversation = me.ask(text).id

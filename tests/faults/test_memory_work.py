@@ -63,18 +63,22 @@ def test_a_bad_summary_changes_nothing_and_is_tried_again(me, provider, site, ba
     assert me.memory(conversation)["compactSummary"] == "newer"
 
 
-def test_one_block_that_always_fails_is_passed_over(me, provider, site):
-    provider.memory_default = lambda body: says("No.") if "zorblax" in str(body) else summarises()
+@pytest.mark.parametrize("bad", [says("No."), Refusal(500)], ids=["prose", "fails"])
+def test_one_block_that_always_fails_is_passed_over(me, provider, site, bad):
+    provider.memory_default = lambda body: bad if "zorblax" in str(body) else summarises()
     conversation = me.talk(9, me.ask("About zorblax").id)
     eventually(lambda: context_of(site, conversation).failures)
-    hurry(site, conversation, failures=4)
+    hurry(site, conversation, failures=9)
     assert not me.memory(conversation)["compactSummary"]
     me.talk(5, conversation)
     assert me.memory(conversation)["compactSummary"] == "the story"
 
 
-def test_however_long_the_provider_refuses_everything_no_block_is_passed_over(me, provider, site):
-    provider.memory_default = Refusal(402, "Insufficient Balance")
+@pytest.mark.parametrize("status", [402, 503])
+def test_however_long_the_provider_refuses_everything_no_block_is_passed_over(
+    me, provider, site, status
+):
+    provider.memory_default = Refusal(status)
     conversation = me.talk(10)
     eventually(lambda: context_of(site, conversation).failures)
     hurry(site, conversation, failures=100)
@@ -82,6 +86,17 @@ def test_however_long_the_provider_refuses_everything_no_block_is_passed_over(me
     assert context_of(site, conversation).version == 0
     provider.memory_default = summarises
     eventually(lambda: hurry(site, conversation) or context_of(site, conversation).version)
+    assert me.memory(conversation)["compactSummary"] == "the story"
+
+
+def test_a_summary_that_could_not_be_saved_is_made_again(me, provider, site, outage):
+    written = Event()
+    provider.memory_script = [after(written, summarises())]
+    conversation = me.talk(10)
+    eventually(lambda: provider.memory_calls)
+    with outage():
+        written.set()
+        eventually(lambda: provider.memory_calls[1:] or context_of(site, conversation).version)
     assert me.memory(conversation)["compactSummary"] == "the story"
 
 

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from staffdesk.llm.tokens import count_tokens
-from tests.standin import Refusal, calls, says
+from tests.standin import HangUp, Refusal, calls, says
 
 MODERATED = Refusal(400, "Input data may contain inappropriate content.", "data_inspection_failed")
 
@@ -97,11 +97,11 @@ def test_after_a_failed_turn_the_roles_in_the_prompt_still_alternate(me, provide
 
 
 def test_a_passing_fault_is_retried_no_sooner_than_the_provider_asks(me, provider):
-    provider.script = [Refusal(429, headers={"Retry-After": "2"}), Refusal(503)]
+    provider.script = [Refusal(429, headers={"Retry-After": "2"}), HangUp(), Refusal(503)]
     began = time.monotonic()
     assert me.ask("Hello").text == "All right."
     assert time.monotonic() - began >= 2
-    assert len(provider.chats) == 3
+    assert len(provider.chats) == 4
 
 
 def test_a_prompt_that_is_too_long_is_cut_down_and_sent_once_more(me, provider):
@@ -113,6 +113,15 @@ def test_a_prompt_that_is_too_long_is_cut_down_and_sent_once_more(me, provider):
     assert [len(body["messages"]) for body in provider.chats] == [10, 4]
     assert me.ask("Again", conversation).error == "model_too_long"
     assert len(provider.chats) == 4
+
+
+def test_one_turn_outlasts_several_faults_and_runs_its_tool_once(me, provider):
+    conversation = me.talk(4)
+    too_long = Refusal(400, "This model's maximum context length is 8192 tokens.")
+    provider.script = [Refusal(503), calls("find_people"), too_long, HangUp()]
+    turn = me.ask("Who am I?", conversation)
+    assert (turn.text, len(turn.all("tool"))) == ("All right.", 1)
+    assert "people" in told(provider)
 
 
 def test_a_moderated_message_stays_out_of_prompts_recall_and_summaries(me, elsewhere, provider):

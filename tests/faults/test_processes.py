@@ -14,7 +14,7 @@ from staffdesk.hr.company import Company
 from staffdesk.hr.importing import Importer
 from staffdesk.persistence.tables import chat
 from tests.running import ROOT, Streamed, events_of, eventually, serving
-from tests.standin import calls, never_ends, says
+from tests.standin import calls, hangs_for, never_ends, says
 
 NODES = ["load_session", "inject_memory", "truncate", "call_llm", "tools", "persist_messages"]
 
@@ -47,8 +47,11 @@ def test_after_a_kill_in_any_node_the_message_is_there_and_its_retry_is_answered
 
 
 def test_what_a_killed_server_was_doing_is_freed_or_taken_over(me, site, employee, provider):
-    provider.memory_script, summarised = [never_ends()], me.talk(9)
-    with serving(site.environment) as doomed, doomed.client(site.token(employee)) as client:
+    provider.memory_script, summarised = [hangs_for("doomed")], me.talk(9)
+    with (
+        serving(site.environment | {"STAFFDESK_MODEL": "doomed"}) as doomed,
+        doomed.client(site.token(employee)) as client,
+    ):
         client.talk(1, summarised)
         eventually(lambda: provider.memory_calls)
         provider.script = [never_ends("So far")]
@@ -97,8 +100,8 @@ def test_two_hundred_turns_end_while_an_import_is_writing(site, first, second, p
         if share > 0.5:  # the second half is the writing
             importing.set()
 
-    moments = [datetime(2025, 3, 1, 8) + timedelta(hours=12 * n) for n in range(60)]
-    punches = "".join(f"{9000 + n}\t{at}\t1\t0\t1\t0\n" for n in range(100) for at in moments)
+    moments = [datetime(2025, 3, 1, 8) + timedelta(hours=12 * n) for n in range(12)]
+    punches = "".join(f"{9000 + n}\t{at}\t1\t0\t1\t0\n" for n in range(500) for at in moments)
     importer = Importer(site.database, Company(), b"secret")
     assert importer.run("attlog.dat", punches.encode(), progress=progress).records == 6000
     assert importing.is_set()

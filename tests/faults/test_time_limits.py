@@ -3,12 +3,13 @@
 import pytest
 
 from tests.running import eventually, serving
-from tests.standin import calls, never_ends, summarises
+from tests.standin import calls, hangs_for, never_ends
 
 
 @pytest.fixture(scope="module")
 def hasty_server(site):
     limits = {"STAFFDESK_TOOL_TIMEOUT": "1", "STAFFDESK_MODEL_TIMEOUT": "5"}
+    limits["STAFFDESK_MODEL"] = "hasty"
     with serving(site.environment | limits, module="tests.faults.rigged") as server:
         yield server
 
@@ -43,8 +44,8 @@ def test_a_stalled_reply_is_an_error_and_its_call_is_closed(hasty, provider, sai
 
 
 def test_a_hung_summariser_delays_no_turn_and_is_tried_again(hasty, me, provider):
-    provider.memory_script = [never_ends(), summarises(compact_summary="at last")]
+    provider.memory_script = [hangs_for("hasty")]
     conversation = hasty.talk(1, me.talk(9))
     eventually(lambda: provider.memory_calls)
     assert me.ask("Still there?", conversation).text == "All right."
-    assert me.memory(conversation)["compactSummary"] == "at last"
+    assert me.memory(conversation)["compactSummary"] == "the story"
