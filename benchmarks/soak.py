@@ -28,6 +28,7 @@ from datetime import date, timedelta
 from multiprocessing.queues import Queue
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Event, Semaphore
 from typing import Any
 
 import httpx
@@ -49,6 +50,7 @@ from tests.standin import HangUp, Refusal, calls, says, summarises
 PATIENCE_SECONDS = 600  # with one message, after which its conversation counts as stuck
 # `verify` would load the system's certificates for each client.
 PLAIN_HTTP = {"timeout": PATIENCE_SECONDS, "trust_env": False, "verify": False}
+AT_ONCE = 32  # turns; with more, a slow machine finishes none between two kills
 FLAT = 1.1  # memory at the end, over memory a quarter of the way through
 FAILURES = (
     Refusal(500),
@@ -137,6 +139,8 @@ class Employee:
 
     id: str
     clients: Sequence[Client]
+    slots: Semaphore
+    interrupted: Event
     conversation: str | None = None
     accepted: list[str] = field(default_factory=list)
     answers: dict[int, str] = field(default_factory=dict)
@@ -147,7 +151,7 @@ class Employee:
         today = system_clock().date()
         tuesday = today + timedelta(days=8 - today.weekday())
         for number in range(turns):
-            time.sleep(random.uniform(0, 2))
+            self.interrupted.wait(random.uniform(0, 2))
             message = f"{number}: A word on {random.choice(TOPICS)}, item {random.randrange(999)}."
             if number % 10 == 3:
                 message = f"{number}: I need to be off on {tuesday + timedelta(weeks=number // 10)}"
@@ -158,9 +162,9 @@ class Employee:
 
     def say(self, message: str, *, insist: bool) -> None:
         deadline, before = time.monotonic() + PATIENCE_SECONDS, len(self.accepted)
-        while time.monotonic() < deadline:
+        while time.monotonic() < deadline and not self.interrupted.is_set():
             turn = Streamed([])
-            with suppress(httpx.TransportError):
+            with self.slots, suppress(httpx.TransportError):
                 self._send(message, turn)
             for draft in turn.all("action"):
                 self._confirm(draft["id"])
@@ -214,14 +218,12 @@ class Employee:
         return faults
 
 
-def hire(site: Deployment, number: int, servers: Sequence[Server]) -> Employee:
+def hire(site: Deployment, number: int, servers: Sequence[Server]) -> tuple[str, list[Client]]:
     row = {"id": f"S{number}", "name": f"S{number}", "manager_id": "E010", "source": "soak"}
     with site.database.writing() as connection:
         connection.execute(hr.people.insert(), {**row, "hired_on": date(2020, 1, 1)})
     headers = {"Authorization": f"Bearer {site.token(row['id'], timedelta(days=1))}"}
-    return Employee(
-        row["id"], [Client(base_url=s.url, headers=headers, **PLAIN_HTTP) for s in servers]
-    )
+    return row["id"], [Client(base_url=s.url, headers=headers, **PLAIN_HTTP) for s in servers]
 
 
 def soak(site: Deployment, conversations: int, turns: int) -> bool:
@@ -231,8 +233,12 @@ def soak(site: Deployment, conversations: int, turns: int) -> bool:
     with ExitStack() as running:
         servers = [running.enter_context(closing(Server(site.environment))) for _ in range(2)]
         spared, doomed = servers
-        staff = [hire(site, number, servers) for number in range(conversations)]
+        slots, interrupted = Semaphore(AT_ONCE), Event()
+        staff = [
+            Employee(*hire(site, n, servers), slots, interrupted) for n in range(conversations)
+        ]
         threads = running.enter_context(ThreadPoolExecutor(conversations))
+        running.callback(interrupted.set)
         talks = [threads.submit(each.talk, turns // conversations) for each in staff]
         while wait(talks, random.uniform(2, 5)).not_done:
             doomed.kill()
