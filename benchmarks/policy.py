@@ -40,7 +40,8 @@ def store(database: Database, articles: dict[str, str]) -> None:
         law, article = TITLE.fullmatch(title).groups("")  # type: ignore[union-attr]
         passages.append({"document": law, "position": position, "section": article, "text": text})
     laws = [
-        {"name": law, "digest": "1", "source": "stard"} for law in {p["document"] for p in passages}
+        {"name": law, "digest": "1", "source": "stard", "imported_on": system_clock().date()}
+        for law in {p["document"] for p in passages}
     ]
     with database.writing() as connection:
         connection.execute(insert(hr.people).values(id="reader", source="stard"))

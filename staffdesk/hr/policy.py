@@ -1,6 +1,7 @@
 """Searches the company's policy documents, with the engine that also serves recall."""
 
 from collections.abc import Iterator
+from datetime import date
 from threading import Lock
 
 from sqlalchemy import select
@@ -11,7 +12,7 @@ from staffdesk.persistence.database import Database
 from staffdesk.persistence.tables.hr import policy_documents, policy_passages
 from staffdesk.search import Index, terms
 
-_VERSIONS = select(policy_documents.c.name, policy_documents.c.digest)
+_VERSIONS = select(policy_documents)
 _PASSAGES = select_as(Passage, policy_passages).order_by(
     policy_passages.c.document, policy_passages.c.position
 )
@@ -25,7 +26,7 @@ class Handbook:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = Lock()
-        self._versions: dict[str, str] = {}
+        self._versions: dict[str, tuple[str, date]] = {}
         self._passages: list[Passage] = []
         self._index = Index()
 
@@ -34,6 +35,11 @@ class Handbook:
         with self._lock:
             self._refresh()
             return list(self._ranked(query)) if self._passages else None
+
+    def imported_on(self, documents: set[str]) -> date | None:
+        """When the newest of them came in."""
+        versions = self._versions.items()
+        return max((day for name, (_, day) in versions if name in documents), default=None)
 
     def _ranked(self, query: str) -> Iterator[Passage]:
         scores = self._index.scores(terms(query, characters=True))
@@ -46,7 +52,8 @@ class Handbook:
 
     def _refresh(self) -> None:
         with self._database.reading() as connection:
-            versions = {row.name: row.digest for row in connection.execute(_VERSIONS)}
+            documents = connection.execute(_VERSIONS)
+            versions = {row.name: (row.digest, row.imported_on) for row in documents}
             if versions == self._versions:
                 return
             passages = [Passage(*row) for row in connection.execute(_PASSAGES)]

@@ -1,4 +1,5 @@
 import json
+from datetime import date
 
 from sqlalchemy import delete, insert
 
@@ -14,7 +15,9 @@ def publish(office, *texts):
         connection.execute(delete(hr.policy_documents))
         connection.execute(delete(hr.policy_passages))
         document = {"name": "Handbook", "digest": str(hash(texts)), "source": "pdf"}
-        connection.execute(insert(hr.policy_documents), document)
+        connection.execute(
+            insert(hr.policy_documents), document | {"imported_on": date(2026, 3, 2)}
+        )
         for n, text in enumerate(texts, start=1):
             passage = {"document": "Handbook", "section": f"§{n}", "page": n, "text": text}
             connection.execute(insert(hr.policy_passages), passage | {"position": n})
@@ -30,6 +33,7 @@ def test_a_passage_is_cited_by_document_section_and_page(office):
     assert search(office, "What may a hotel cost?")["passages"] == [
         {"document": "Handbook", "section": "§2", "page": 2, "text": "Hotels may cost 500 a night."}
     ]
+    assert search(office, "hotel")["data_through"] == "2026-03-02"
 
 
 def test_no_documents_and_no_match_are_told_apart(office):

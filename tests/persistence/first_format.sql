@@ -410,9 +410,10 @@ CREATE TABLE hr_policy_document (
 	name VARCHAR(200) NOT NULL,
 	digest VARCHAR(64) NOT NULL,
 	source VARCHAR(32) NOT NULL,
+	imported_on DATE NOT NULL,
 	CONSTRAINT pk_hr_policy_document PRIMARY KEY (name)
 );
-INSERT INTO "hr_policy_document" VALUES('handbook','1e8494a773163e8ec6aafb41bd8a0329641ddc2cf024f4a897d3ab39f90bcffd','policy');
+INSERT INTO "hr_policy_document" VALUES('handbook','1e8494a773163e8ec6aafb41bd8a0329641ddc2cf024f4a897d3ab39f90bcffd','policy','2027-01-06');
 CREATE TABLE hr_policy_passage (
 	document VARCHAR(200) NOT NULL,
 	position INTEGER NOT NULL,

@@ -68,12 +68,14 @@ def _found_company(connection: Connection, today: date) -> None:
         [{"value": value, "kind": kind, "person_id": key} for (value, kind), key in keys.items()],
     )
     for name, file in _HANDBOOKS.items():
-        _add_handbook(connection, name, (files(__package__) / file).read_text(encoding="utf-8"))
+        text = (files(__package__) / file).read_text(encoding="utf-8")
+        _add_handbook(connection, name, text, today)
 
 
-def _add_handbook(connection: Connection, name: str, text: str) -> None:
+def _add_handbook(connection: Connection, name: str, text: str, today: date) -> None:
     digest = hashlib.sha256(text.encode()).hexdigest()
-    connection.execute(insert(hr.policy_documents).values(name=name, digest=digest, source=DEMO))
+    document = {"name": name, "digest": digest, "source": DEMO, "imported_on": today}
+    connection.execute(insert(hr.policy_documents), document)
     sections = (section.partition("\n") for section in text.split("\n## ")[1:])
     connection.execute(
         insert(hr.policy_passages),

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass
+from datetime import date
 from pathlib import PurePath
 
 from sqlalchemy import Connection, delete, func, insert, select
@@ -48,7 +49,7 @@ def read(file: str, data: bytes, form: Format) -> Policy:
     return Policy(name, passages, [page for page, text in pages if page and not text.strip()])
 
 
-def store(connection: Connection, policy: Policy) -> list[str] | None:
+def store(connection: Connection, policy: Policy, today: date) -> list[str] | None:
     """The names of the versions that it replaced. None if it is there already."""
     rows = [vars(passage) | {"position": n} for n, passage in enumerate(policy.passages)]
     content = [(passage.section, passage.page, passage.text) for passage in policy.passages]
@@ -59,9 +60,8 @@ def store(connection: Connection, policy: Policy) -> list[str] | None:
     replaced = [name for name in known if _title(name) == _title(policy.name)]
     for name in replaced:
         remove(connection, name)
-    connection.execute(
-        insert(policy_documents).values(name=policy.name, digest=digest, source="policy")
-    )
+    document = {"name": policy.name, "digest": digest, "source": "policy", "imported_on": today}
+    connection.execute(insert(policy_documents), document)
     connection.execute(insert(policy_passages), rows)
     return replaced
 

@@ -145,7 +145,7 @@ def _read(batch: Batch, data: bytes) -> Contents | Policy:
 
 
 def _store_policy(connection: Connection, batch: Batch, policy: Policy) -> Report:
-    replaced, count = documents.store(connection, policy), len(policy.passages)
+    replaced, count = documents.store(connection, policy, batch.today), len(policy.passages)
     for name in replaced or ():
         batch.note("replaced", name=name)
     if policy.empty_pages:

@@ -10,7 +10,7 @@ from staffdesk.hr.reports.enquiry import Enquiry
 
 TOKENS = 1500
 _LONGEST_QUERY = 1000
-_FRAME = 15  # the tokens around the list of passages
+_FRAME = 30  # the tokens around the list of passages
 
 
 def policy(enquiry: Enquiry, query: str, count_tokens: Callable[[str], int]) -> Report:
@@ -34,4 +34,5 @@ def policy(enquiry: Enquiry, query: str, count_tokens: Callable[[str], int]) -> 
         if cost <= room:
             passages.append(cited)
             room -= cost
-    return {"passages": passages, "source": "policy documents"}
+    newest = enquiry.desk.handbook.imported_on({str(cited["document"]) for cited in passages})
+    return report(passages=passages, source="policy documents", data_through=newest)

@@ -181,6 +181,7 @@ policy_documents = Table(
     Column("name", Key(200), primary_key=True),  # as cited; a new version replaces the old
     Column("digest", Key(64), nullable=False),  # servers rebuild their index when it changes
     _source(),
+    Column("imported_on", Date, nullable=False),
 )
 
 policy_passages = Table(

@@ -4,8 +4,8 @@ import { html } from "../view.js";
 import { Card } from "./card.js";
 
 // The tool's note for an empty search is advice to the model, so the page words that itself.
-export const Policy = ({ result: { passages, source } }) =>
-  html`<${Card} icon="book" title=${t("tools.search_policy")} result=${{ source }}>
+export const Policy = ({ result: { passages, source, dataThrough } }) =>
+  html`<${Card} icon="book" title=${t("tools.search_policy")} result=${{ source, dataThrough }}>
     ${() =>
       passages.length
         ? html`<ul class="rows">${passages.map(Passage)}</ul>`

@@ -275,3 +275,8 @@ def test_a_company_adds_its_own_header_names(admin):
         admin.csv(*lines)
     admin.configure(headers={"工号": ["Personalnummer"], "date": ["Tag"], "late": ["Verspätung"]})
     assert admin.csv(*lines).totals["late_minutes"] == 12
+
+
+def test_a_column_of_leave_in_half_days_is_named_and_not_guessed(admin):
+    report = admin.csv("工号,姓名,日期,迟到分钟,年假(半天)", "7,张伟,2026-09-01,0,1")
+    assert "年假(半天)" in "".join(report.notes)

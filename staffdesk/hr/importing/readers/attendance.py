@@ -41,6 +41,8 @@ def leave_columns(batch: Batch, table: Table) -> list[tuple[Column, str]]:
         named = batch.company.leave_type(name) or (column.unit and name.endswith("假"))
         if column not in taken and name != "holiday" and (grouped or named):
             found.append((column, name))
+        elif column not in taken and name.endswith("假半天"):
+            batch.note("half_days", column=column.label)
     return found
 
 

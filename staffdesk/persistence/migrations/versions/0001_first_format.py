@@ -325,6 +325,7 @@ def upgrade() -> None:
         sa.Column("name", columns.Key(200), nullable=False),
         sa.Column("digest", columns.Key(64), nullable=False),
         sa.Column("source", columns.Key(32), nullable=False),
+        sa.Column("imported_on", sa.Date(), nullable=False),
         sa.PrimaryKeyConstraint("name", name="pk_hr_policy_document"),
     )
     op.create_table(
