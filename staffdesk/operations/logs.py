@@ -6,6 +6,7 @@ logged as its type and its frames, and a library's line as the place that it cam
 
 import json
 import logging
+import re
 import sys
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -16,6 +17,7 @@ request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 _TRUSTED = ("staffdesk", "uvicorn")
 _DEEPEST_CAUSE = 5
+_WARNED_AT = re.compile(r".*?:\d+: \w+")  # file, line and category
 
 
 def configuration(level: str) -> dict[str, Any]:
@@ -43,13 +45,14 @@ class Lines(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         trusted = record.name.partition(".")[0] in _TRUSTED
-        source = f"Withheld; see {record.pathname}:{record.lineno}"
         line = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "logger": record.name,
             "process": record.process,
-            "message": record.getMessage().strip() if trusted else source,
+            "message": record.getMessage().strip()
+            if trusted
+            else f"Withheld; see {_place(record)}",
             "request_id": request_id.get(),
             **getattr(record, "fields", {}),
         }
@@ -59,6 +62,12 @@ class Lines(logging.Formatter):
             del line["logger"], line["process"]
             return " ".join(str(value) for value in line.values() if value is not None)
         return json.dumps(line)
+
+
+def _place(record: logging.LogRecord) -> str:
+    if record.name == "py.warnings" and (warned := _WARNED_AT.match(record.getMessage())):
+        return warned[0]
+    return f"{record.pathname}:{record.lineno}"
 
 
 def _outline(error: BaseException, depth: int = 0) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextvars import copy_context
 from threading import Lock, Semaphore
 from time import monotonic
 from typing import Concatenate, ParamSpec, Self, TypeVar
@@ -135,7 +136,7 @@ def _in_thread(
                     raise
         raise Unavailable("database_unavailable")
 
-    return asyncio.get_running_loop().run_in_executor(threads, run)
+    return asyncio.get_running_loop().run_in_executor(threads, copy_context().run, run)
 
 
 def _code_of(error: Exception) -> str:

@@ -37,11 +37,13 @@ def by_day(database: Database, now: datetime, count: int) -> list[Day]:
     with database.reading() as connection:
         rows = connection.execute(stored.where(days.c.zone == zone, days.c.day >= wanted[0]))
         known = {row.day: Day(*row) for row in rows}
-        added = {day: _add_up(connection, day, now.tzinfo) for day in wanted if day not in known}
+        first = connection.scalar(select(func.min(usage.c.created_at))) or now
+        missing = (d for d in wanted if d not in known and d >= first.astimezone(now.tzinfo).date())
+        added = {day: _add_up(connection, day, now.tzinfo) for day in missing}
     if over := [vars(each) for day, each in added.items() if day < (now - _STRAGGLERS).date()]:
         with suppress(IntegrityError), database.writing() as connection:  # or another process did
-            connection.execute(days.insert().values(zone=zone), over)
-    return [known.get(day) or added[day] for day in wanted]
+            connection.execute(days.insert().values([each | {"zone": zone} for each in over]))
+    return [known.get(day) or added.get(day) or Day(day, 0, 0, 0, 0, 0, None) for day in wanted]
 
 
 def _add_up(connection: Connection, day: date, zone: tzinfo | None) -> Day:

@@ -1,6 +1,7 @@
 import json
 import logging
 import sys
+import warnings
 
 from fastapi.testclient import TestClient
 
@@ -63,6 +64,12 @@ def test_an_exception_and_a_librarys_line_are_logged_without_their_text():
     assert line["message"].endswith("file.py:7")
     assert line["exception"]["frames"][0].startswith(__file__)
     assert line["exception"]["cause"]["type"] == "KeyError"
+
+
+def test_a_warning_is_logged_as_its_place_and_category():
+    said = warnings.formatwarning(SECRET, UserWarning, "file.py", 7)
+    record = logging.LogRecord("py.warnings", 30, "warnings.py", 1, said, (), None)
+    assert json.loads(Lines().format(record))["message"] == "Withheld; see file.py:7: UserWarning"
 
 
 def test_a_crash_is_answered_with_the_id_to_look_for():
