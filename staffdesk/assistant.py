@@ -154,8 +154,8 @@ class Assistant:
         with suppress(Unavailable):
             await self.services.recall.warm()
         for language in languages if self.models.profile.one_call_at_a_time else ():
-            examples = prompts.coaching(language, self.services.now())
-            system = prompts.system_message(language, self.services.company_name, "", "", examples)
+            coaching = prompts.coaching(language, self.services.now())
+            system = prompts.system_message(language, self.services.company_name, "", "", coaching)
             opening = [system, {"role": "user", "content": "."}]
             request = Request("memory", opening, self.services.toolbox.schemas, max_tokens=1)
             with suppress(ModelFailure):

@@ -82,12 +82,12 @@ class Prompting:
             earlier, current = kept[: len(earlier)], kept[len(earlier) :]
 
         quoted = quote(recalled, services.zone, language) if recalled else ""
-        examples = prompts.coaching(language, services.now()) if services.coached else ""
-        date = "" if examples else prompts.today(language, services.now())
+        coaching = prompts.coaching(language, services.now()) if services.coached else ""
+        date = "" if coaching else prompts.today(language, services.now())
         preface = prompts.preface(language, date, fresh, quoted)
         question: PromptMessage = {"role": "user", "content": preface + current[0]["content"]}
         system = prompts.system_message(
-            language, services.company_name, state["asker"], settled, examples
+            language, services.company_name, state["asker"], settled, coaching
         )
         prompt = [system, *earlier, question, *current[1:]]
         return {"prompt": prompt, "truncated": truncated, "recalled": recalled}

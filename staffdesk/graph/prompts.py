@@ -11,7 +11,7 @@ from staffdesk.hr.records import Person
 from staffdesk.llm.calls import PromptMessage, ToolCall
 from staffdesk.llm.tokens import clip
 from staffdesk.memory.rounds import Round
-from staffdesk.texts import Language, catalogue, language_of, say
+from staffdesk.texts import Language, language_of, say
 
 _TOOL_RESULT_TOKENS = 6000
 _TAG = re.compile(r"<(?=\s*/?\s*memory\b)", re.IGNORECASE)
@@ -30,20 +30,19 @@ def describe_asker(person: Person) -> str:
 
 
 def system_message(
-    language: Language, company: str, asker: str, settled: str, examples: str = ""
+    language: Language, company: str, asker: str, settled: str, coaching: str = ""
 ) -> PromptMessage:
     """Ordered by how rarely each part changes, since providers bill a repeated start for less."""
     parts = [
-        say(language, "prompt.instructions") + examples,
+        coaching or say(language, "prompt.instructions"),
         say(language, "prompt.asker", asker=", ".join(filter(None, (asker, company)))),
     ]
     return {"role": "system", "content": "\n".join(parts + [_quoted(settled)] * bool(settled))}
 
 
 def coaching(language: Language, now: datetime) -> str:
-    """For a small model. It gets the date here: beside the question, it would take the date for
-    part of it, and work out "next Friday" itself, wrongly."""
-    return f"\n{catalogue(language)['prompt.examples']}\n{today(language, now)}"
+    """A small model's instructions. Beside the question, it would take the date for part of it."""
+    return f"{say(language, 'prompt.answer')}\n{today(language, now)}"
 
 
 def today(language: Language, now: datetime) -> str:

@@ -35,7 +35,7 @@ class Services:
     zone: ZoneInfo
     clock: Clock
     coached: bool = False
-    """The model is a small one, and its prompt has examples."""
+    """The model is a small one, with instructions of its own."""
     default_employee: str = ""
     """For Studio alone, where nobody signs in."""
 

@@ -12,7 +12,7 @@ from staffdesk.errors import Conflict, Forbidden, NotFound
 from staffdesk.hr.records import Payslip, Person
 from staffdesk.hr.source import Directory, HRSource
 
-_MYSELF = re.compile(r"i|me|my|mine|(my)?self|我的?|我?(自己|本人)")
+_MYSELF = re.compile(r"i|me|my|mine|you|(my|your)?self|[我你您]的?|我?(自己|本人)")
 _MY_TEAM = re.compile(
     r"(my |our |the )?(team|(direct )?reports|department)|(我们?的?|本)?(团队|下属|部门|小?组)"
 )

@@ -86,7 +86,9 @@ class LeanBackend:
         if request.tools:
             body["tools"] = request.tools
         if request.tools and request.must_answer:
-            body |= {"tool_choice": "none", **self._profile.no_calls}
+            body["tool_choice"] = "none"
+        if request.must_answer:
+            body |= self._profile.no_calls
         if request.max_tokens:
             body[self._profile.length_field] = request.max_tokens
         if request.schema and self._profile.json_mode == "json_schema":

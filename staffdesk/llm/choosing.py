@@ -1,21 +1,29 @@
-"""Makes a small model choose a tool, or choose none, before it says a word.
+"""Splits a small model's turn in two: choose a tool, or none; then put the result into words.
 
 Left to itself it invents a figure, or says that it has no access, where it should look. Held to a
-JSON schema, it has only to pick from a list, which it does well.
+JSON schema after worked examples, it picks well. The examples are kept from the second call,
+where they would set the answer's language.
 """
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from staffdesk.llm.backends import Backend
-from staffdesk.llm.calls import Request
+from staffdesk.llm.calls import PromptMessage, Request
 from staffdesk.llm.incoming import Incoming
-from staffdesk.texts import say
+from staffdesk.llm.tokens import clip
+from staffdesk.texts import catalogue
 
 NO_TOOL = "reply"
 _CHOICE_TOKENS = 300
+_QUESTION_TOKENS = 400
+_ANSWER_TOKENS = 80
+_MEMORY = re.compile(r"\A<memory>\n.*?\n</memory>\n", re.DOTALL)
+
+Function = Mapping[str, Any]
 
 
 class ChoosingBackend:
@@ -24,49 +32,96 @@ class ChoosingBackend:
         self._backend = backend
 
     async def stream(self, request: Request, incoming: Incoming) -> None:
-        if request.tools:  # the same list in every call, for the prefix cache
-            request = replace(request, tools=[*request.tools, _no_tool()])
-        is_question = request.purpose == "chat" and request.messages[-1]["role"] == "user"
-        if not (is_question and request.tools) or request.must_answer:
+        if not request.tools:
             await self._backend.stream(request, incoming)
+            return
+        answering = replace(
+            request, messages=_without_old_calls(request.messages), tools=(), must_answer=True
+        )
+        if request.must_answer or request.messages[-1]["role"] != "user":
+            await self._backend.stream(answering, incoming)
             return
 
         choice = Incoming(lambda _: None, lambda: None, lambda: None)
-        choosing = replace(request, schema=one_call(request.tools), max_tokens=_CHOICE_TOKENS)
-        await self._backend.stream(choosing, choice)
-        reply = choice.reply()
-        call = {"name": NO_TOOL} if reply.cut_off else json.loads(reply.text)
-        if call["name"] == NO_TOOL:
-            await self._backend.stream(replace(request, must_answer=True), incoming)
+        await self._backend.stream(_choosing(request), choice)
+        name, arguments = _chosen(choice.reply().text)
+        if name == NO_TOOL:
+            await self._backend.stream(answering, incoming)
         else:
-            incoming.add_call(0, None, call["name"], json.dumps(call["arguments"]))
+            incoming.add_call(0, None, name, json.dumps(arguments))
             incoming.finish("tool_calls")
         counts = zip(choice.usage or (0, 0, 0), incoming.usage or (0, 0, 0), strict=True)
         prompt, cached, completion = map(sum, counts)
         incoming.usage = (prompt, cached, completion)
 
 
-def one_call(tools: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """The JSON schema of a call to any one of the tools."""
-    return {
-        "anyOf": [
-            {
-                "type": "object",
-                "properties": {
-                    "name": {"const": tool["function"]["name"]},
-                    "arguments": tool["function"]["parameters"] | {"additionalProperties": False},
-                },
-                "required": ["name", "arguments"],
-            }
-            for tool in tools
-        ]
-    }
+def worked_examples() -> list[tuple[str, str]]:
+    """Each is a message, and the choice that it calls for."""
+    lines = "\n".join(catalogue(language)["prompt.examples"] for language in ("zh", "en"))
+    return [(said, call) for said, call in (line.split(" → ") for line in lines.splitlines())]
 
 
-def _no_tool() -> dict[str, Any]:
-    about = f"{say('en', 'prompt.no_tool')} {say('zh', 'prompt.no_tool')}"
-    nothing = {"properties": {}, "type": "object"}
-    return {
-        "type": "function",
-        "function": {"name": NO_TOOL, "description": about, "parameters": nothing},
-    }
+def _choosing(request: Request) -> Request:
+    """It names no employee, language or date, so that one cached start serves every turn."""
+    texts = catalogue("en")
+    no_tool = {"name": NO_TOOL, "description": texts["prompt.no_tool"], "parameters": {}}
+    functions = {f["name"]: f for f in (*(tool["function"] for tool in request.tools), no_tool)}
+    examples = [(said, call) for said, call in worked_examples() if _chosen(call)[0] in functions]
+    shown = {_chosen(call)[0] for _, call in examples}
+    listed = (_line(function, name in shown) for name, function in functions.items())
+    messages = [{"role": "system", "content": "\n".join([texts["prompt.choose"], *listed])}]
+    for said, call in [*examples, *_choices_so_far(request.messages)]:
+        messages += [{"role": "user", "content": said}, {"role": "assistant", "content": call}]
+    return Request(
+        request.purpose,
+        messages[:-1],
+        schema={"anyOf": list(map(_call_schema, functions.values()))},
+        max_tokens=request.max_tokens or _CHOICE_TOKENS,
+    )
+
+
+def _line(function: Function, has_example: bool) -> str:
+    arguments = function["parameters"].get("properties", {})
+    about = ", ".join(arguments) if has_example else json.dumps(arguments, ensure_ascii=False)
+    return f"- {function['name']}({about}): {function.get('description', '')}"
+
+
+def _call_schema(function: Function) -> dict[str, Any]:
+    closed = {"type": "object", "properties": {}, "additionalProperties": False}
+    name, arguments = function["name"], closed | function["parameters"]
+    return closed | {"properties": {name: arguments}, "required": [name]}
+
+
+def _choices_so_far(messages: Sequence[PromptMessage]) -> list[tuple[str, str]]:
+    """The conversation in the examples' form. Only the last answer is shown, for "his email"."""
+    rounds: list[tuple[str, str]] = []
+    answer = ""
+    for message in messages:
+        if message["role"] == "user":
+            said = clip(_MEMORY.sub("", message["content"]), _QUESTION_TOKENS)
+            rounds.append((said, json.dumps({NO_TOOL: {}})))
+        elif rounds and (calls := message.get("tool_calls")):
+            function = calls[0]["function"]
+            call = {function["name"]: json.loads(function["arguments"])}
+            rounds[-1] = (rounds[-1][0], json.dumps(call, ensure_ascii=False))
+        elif message["role"] == "assistant":
+            answer = " ".join(clip(message["content"], _ANSWER_TOKENS).split())
+    if answer:
+        rounds[-1] = (f"[{answer}] {rounds[-1][0]}", "")
+    return rounds
+
+
+def _chosen(text: str) -> tuple[str, Any]:
+    """A choice that broke off is no choice."""
+    try:
+        [(name, arguments)] = json.loads(text).items()
+    except (ValueError, AttributeError):
+        return NO_TOOL, {}
+    return name, arguments
+
+
+def _without_old_calls(messages: Sequence[PromptMessage]) -> list[PromptMessage]:
+    """A small model would imitate them, or answer from an earlier result."""
+    asked = max(i for i, message in enumerate(messages) if message["role"] == "user")
+    spoken = (m for m in messages[:asked] if m["role"] != "tool" and "tool_calls" not in m)
+    return [*spoken, *messages[asked:]]

@@ -53,6 +53,8 @@ def test_the_schemas_cost_at_most_850_tokens(toolbox):
     [
         ("get_attendance", {"month": 12, "employee": "null"}),
         ("get_leave", {"employee": "我"}),
+        ("get_leave", {"employee": "你"}),
+        ("get_attendance", {"employee": "you"}),
         ("request_leave", {"start": "明天", "start_half": "下午", "hours": "2"}),
         ("request_leave", {"start": "next Monday", "end_half": "AM", "cancel": False}),
         ("get_overtime", {"month": "last month", "employee": "E001"}),

@@ -3,7 +3,6 @@
 Importing this needs nothing from the `local` extra; serving does.
 """
 
-from staffdesk.llm.embedded.files import is_ready
 from staffdesk.llm.embedded.process import Endpoint, serve
 
-__all__ = ["Endpoint", "is_ready", "serve"]
+__all__ = ["Endpoint", "serve"]

@@ -13,11 +13,6 @@ SMOLLM = "HuggingFaceTB/SmolLM3-3B"
 _REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
-def is_ready(choice: str | None) -> bool:
-    """Whether the model can start with no download."""
-    return on_disk(choice) is not None
-
-
 def on_disk(choice: str | None) -> Path | None:
     """The file for a GGUF path, for a hub repository, or for the default model."""
     if choice is None:

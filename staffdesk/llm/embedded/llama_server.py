@@ -24,6 +24,7 @@ def parameters(path: str, name: str, key: str, context_tokens: int) -> xllamacpp
     # conversation does to its summary, waits in memory and is not computed again.
     params.n_parallel = 1
     params.cache_ram_mib = 1024
+    params.slot_prompt_similarity = 0  # or one that only begins alike would overwrite it
     params.n_batch = 128  # a call that was given up is noticed between batches
     params.cpuparams.poll = params.cpuparams_batch.poll = 0
 

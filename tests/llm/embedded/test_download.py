@@ -5,20 +5,20 @@ from types import SimpleNamespace
 import pytest
 
 from staffdesk.errors import StaffdeskError
-from staffdesk.llm.embedded import is_ready, smollm
+from staffdesk.llm.embedded import smollm
 from staffdesk.llm.embedded.download import download
-from staffdesk.llm.embedded.files import QWEN, SMOLLM, cached
+from staffdesk.llm.embedded.files import QWEN, SMOLLM, cached, on_disk
 
 SIZES = {"m-Q2_K.gguf": b"2", "m-Q4_K_M.gguf": b"GGUF4", "m-Q8_0.gguf": b"GGUF8888"}
 
 
 def test_the_default_is_qwen_at_four_bits(hub):
     hub.repositories[QWEN] = SIZES
-    assert not is_ready(None)
+    assert not on_disk(None)
 
     assert download(None, print).read_bytes() == b"GGUF4"
     assert hub.downloads == ["m-Q4_K_M.gguf"]
-    assert is_ready(None)
+    assert on_disk(None)
     assert not any("agent/" in agent or "torch/" in agent for agent in hub.user_agents)
 
 
@@ -87,7 +87,7 @@ def test_an_interrupted_conversion_leaves_no_model_and_keeps_the_download(
         patch.setattr(smollm, "convert", interrupted)
         with pytest.raises(KeyboardInterrupt):
             download(SMOLLM, print)
-    assert not is_ready(SMOLLM)
+    assert not on_disk(SMOLLM)
 
     assert download(SMOLLM, print).stat().st_size > 10_000
     assert hub.downloads.count("model.safetensors") == 1

@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from staffdesk.errors import StaffdeskError
-from staffdesk.llm.embedded import is_ready, serve
+from staffdesk.llm.embedded import serve
 from staffdesk.llm.embedded.download import download
 from staffdesk.llm.embedded.files import SMOLLM
 
@@ -61,12 +61,12 @@ def test_the_prompt_carries_tool_calls_and_keeps_typed_control_tokens_as_text(mo
     assert prompt.count("<|im_end|>") == len(["system", *messages])
 
 
-def test_a_call_between_two_turns_does_not_cost_the_conversation_its_cache(model):
+@pytest.mark.parametrize("between", ["summarise " * 40, "conversation " * 30 + "elsewhere"])
+def test_a_call_between_two_turns_does_not_cost_the_conversation_its_cache(model, between):
     turn = HELLO | {"messages": [{"role": "user", "content": "conversation " * 40}]}
-    summary = HELLO | {"messages": [{"role": "system", "content": "summarise " * 40}]}
-    summary["messages"] += HELLO["messages"]
+    other = HELLO | {"messages": [{"role": "user", "content": between}]}
     with serve(str(model), print) as endpoint, client(endpoint) as http:
-        *_, again = (http.post("/v1/chat/completions", json=b) for b in (turn, summary, turn))
+        *_, again = (http.post("/v1/chat/completions", json=b) for b in (turn, other, turn))
     usage = again.json()["usage"]
     assert usage["prompt_tokens_details"]["cached_tokens"] >= usage["prompt_tokens"] - 1
 
@@ -100,7 +100,6 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, monkeypatch, hub, content,
     (tmp_path / "models").mkdir()
     if content:
         (tmp_path / "models/my.gguf").write_bytes(content)
-    assert is_ready("models/my.gguf") == bool(content)
     failure = pytest.raises(StaffdeskError, match=rf"my\.gguf.*{cause}")
     with failure, serve("models/my.gguf", print):
         pass
