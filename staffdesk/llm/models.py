@@ -86,6 +86,7 @@ def _backend(provider: Provider, http: httpx2.AsyncClient) -> Backend:
         base_url=provider.base_url,
         api_key=provider.api_key,
         http_async_client=http,
+        default_headers=provider.profile.headers,
         extra_body=provider.profile.body,
         max_retries=0,
         stream_usage=True,

@@ -22,6 +22,7 @@ class Profile:
     model: str | None = None
     body: Mapping[str, object] = field(default_factory=dict)
     """Added to every request. Thinking is off wherever it can be: it delays the first token."""
+    headers: Mapping[str, str] = field(default_factory=dict)
     no_calls: Mapping[str, object] = field(default_factory=dict)
     """Added where the model must answer, if `tool_choice` alone does not make it."""
     call_fields: Mapping[str, object] = field(default_factory=dict)
@@ -68,6 +69,8 @@ PROFILES = {
         hosts=(".openai.com", ".openai.azure.com"), length_field="max_completion_tokens"
     ),
     "embedded": Profile(
+        # llama.cpp offers to keep a connection, then drops it after a stream, under the next call.
+        headers={"Connection": "close"},
         no_calls={"logit_bias": dict.fromkeys(("<tool_call>", '{"'), False)},
         timeout=600,
         memory_budget=1500,

@@ -3,14 +3,20 @@
 import subprocess
 import sys
 import time
+from contextlib import aclosing, suppress
 
 import httpx
 import pytest
 
 from staffdesk.errors import StaffdeskError
+from staffdesk.llm.calls import Request
 from staffdesk.llm.embedded import serve
 from staffdesk.llm.embedded.download import download
 from staffdesk.llm.embedded.files import SMOLLM
+from staffdesk.llm.failures import ModelFailure
+from staffdesk.llm.models import Models
+from staffdesk.llm.providers import with_a_model
+from staffdesk.settings import Settings
 
 HELLO = {"messages": [{"role": "user", "content": "Hello"}], "max_tokens": 1}
 
@@ -69,6 +75,16 @@ def test_a_call_between_two_turns_does_not_cost_the_conversation_its_cache(model
         *_, again = (http.post("/v1/chat/completions", json=b) for b in (turn, other, turn))
     usage = again.json()["usage"]
     assert usage["prompt_tokens_details"]["cached_tokens"] >= usage["prompt_tokens"] - 1
+
+
+async def test_a_call_straight_after_another_is_not_lost_on_its_connection(model):
+    spent = []
+    with with_a_model(Settings(local_model=str(model)), print) as settings:
+        async with aclosing(Models.connect(settings)) as models:
+            for _ in range(20):
+                with suppress(ModelFailure):  # this model may well say nothing
+                    await models.chat.call(Request("chat", **HELLO), spent)
+    assert [spend.error in (None, "model_empty") for spend in spent] == [True] * 20
 
 
 def test_the_server_does_not_outlive_a_killed_service(model):
