@@ -20,7 +20,7 @@ from benchmarks.memory.timing import recall_cost, routine_cost
 from staffdesk.llm.tokens import count_tokens
 
 WHOLE = "whole history"
-BASELINE_ROUNDS = 500  # they have all levelled off long before
+BASELINE_ROUNDS = 500  # by which each has reached the budget
 EAGER_ROUNDS = 200
 
 

@@ -23,30 +23,28 @@ _DENSE, _SPACED = (
 _LATELY, _LONG = 30, 500  # pieces after which a term counts as fresh, and as new
 _APART = 2  # empty places between conversations, so that neither lends to the other
 
-_COLUMNS = np.dtype(
-    [
-        ("message", "i8"),
-        ("time", "f8"),
-        ("wording", "i8"),
-        ("session", "i4"),
-        ("round", "i4"),
-        ("tokens", "f4"),  # an estimate, for a piece of a long message
-        ("heading", "i4"),
-        ("user", "?"),
-        ("asks", "?"),
-        ("only_asks", "?"),
-        ("told", "?"),  # in a round where the user told something, rather than just asked
-        ("looked_up", "?"),  # in a round that was answered with tools
-        ("about_self", "?"),
-        ("names_a_time", "?"),
-        ("gives_a_figure", "?"),
-        ("terms", "i4"),  # distinct ones
-        ("new_terms", "f4"),
-        ("fresh_share", "f4"),
-        ("filler", "?"),  # repeats what was lately said, as "OK" does
-    ],
-    align=True,
-)
+_COLUMNS = {
+    "message": "i8",
+    "time": "f8",
+    "wording": "i8",
+    "session": "i4",
+    "round": "i4",
+    "tokens": "f4",  # an estimate, for a piece of a long message
+    "heading": "i4",
+    "user": "?",
+    "asks": "?",
+    "only_asks": "?",
+    "told": "?",  # in a round where the user told something, rather than just asked
+    "looked_up": "?",  # in a round that was answered with tools
+    "about_self": "?",
+    "names_a_time": "?",
+    "gives_a_figure": "?",
+    "terms": "i4",  # distinct ones
+    "new_terms": "f4",
+    "fresh_share": "f4",
+    "filler": "?",  # repeats what was lately said, as "OK" does
+}
+_NO_ROWS = {name: np.zeros(0, kind) for name, kind in _COLUMNS.items()}
 
 
 @dataclass(slots=True)
@@ -68,7 +66,8 @@ class History:
         self.latest: dict[int, int] = {}  # the newest piece with each wording
         self.has_told = False
         self._characters = 0
-        self._table = np.zeros(0, _COLUMNS)
+        # `_table` is the part of `_store` that is in use; the rest is room to grow.
+        self._store = self._table = _NO_ROWS
         self._untabled: list[tuple[object, ...]] = []
         self._looked_up: list[int] = []
         self._questions: dict[str, tuple[int, range, bool]] = {}
@@ -91,29 +90,30 @@ class History:
                 self._questions[row.session_id] = row.round, range(start, len(self.pieces)), told
                 self.has_told |= told
 
-    def table(self) -> NDArray[Any]:
-        """A row for each piece. Call it before searching the index, which it brings up to date."""
-        size, start = len(self.pieces), len(self.pieces) - len(self._untabled)
+    def table(self) -> dict[str, NDArray[Any]]:
+        """Columns, with an entry for each piece. Call it before searching the index."""
         if self._untabled:
-            if size > len(self._table):
-                self._table = np.concatenate(
-                    (self._table, np.zeros(size // 4 + size - start, _COLUMNS))
-                )
-            added = self._table[start:size]
-            added[:] = self._untabled
-            added["terms"], fresh, added["new_terms"] = self.index.novelty((0, _LATELY, _LONG))
-            added["fresh_share"] = fresh / (added["terms"] + 1)
-            added["filler"] = (added["fresh_share"] < 0.1) | ((fresh < 2) & ~added["user"])
+            size, start = len(self.pieces), len(self.pieces) - len(self._untabled)
+            if size > len(self._store["message"]):
+                self._store = {n: np.resize(c, size + size // 4) for n, c in self._store.items()}
+            self._table = {name: column[:size] for name, column in self._store.items()}
+            added = {name: column[start:] for name, column in self._table.items()}
+            terms, fresh, new = self.index.novelty((0, _LATELY, _LONG))
+            share = fresh / (terms + 1)
+            given = (*zip(*self._untabled, strict=True), terms, new, share, share < 0.1)
+            for column, values in zip(added.values(), given, strict=True):
+                column[:] = values
+            added["filler"] |= (fresh < 2) & ~added["user"]
             self._table["looked_up"][self._looked_up] = True
             self._untabled, self._looked_up, self._places = [], [], None
-        return self._table[:size]
+        return self._table
 
     def places(self) -> NDArray[np.int64]:
         """Each piece's place when conversations are laid end to end. Filler takes up no room."""
         table = self.table()
         if self._places is None:
             order = table["session"].argsort(kind="stable")
-            self._places = np.empty(len(table), np.int64)
+            self._places = np.empty(len(order), np.int64)
             self._places[order] = (~table["filler"][order]).cumsum()
             self._places += table["session"] * _APART
         return self._places
@@ -139,7 +139,7 @@ class History:
                 self.headings.setdefault(label, len(self.headings)) if label else -1,
                 *(user, asks, only_asks, told, row.used_tools),
                 *(cues.about_self(folded), cues.names_a_time(folded, terms)),
-                *(cues.gives_a_figure(folded, terms), 0, 0, 0, False),
+                cues.gives_a_figure(folded, terms),
             )
         )
         return told

@@ -39,11 +39,11 @@ class Match:
 
 def match(history: History, index: Index, question: Question, earlier: Mask) -> Match:
     table, terms = history.table(), question.terms
-    headed = np.zeros(len(table), np.bool_)
+    headed = np.zeros(len(earlier), np.bool_)
     for label in filter(set(terms).issuperset, history.headings):
         under = table["heading"] == history.headings[label]
         headed |= under & ~table["only_asks"]
-        if under.sum() > min(_SPEAKER_LINES, len(table) / 10):
+        if under.sum() > min(_SPEAKER_LINES, len(earlier) / 10):
             # A speaker: their name elsewhere is mostly a greeting.
             name = label | {f"{term[:4]}*" for term in label}
             terms = [term for term in terms if term not in name]
@@ -54,8 +54,8 @@ def match(history: History, index: Index, question: Question, earlier: Mask) -> 
     worth = index.rarity(np.maximum(holding, 1))
     worth *= [_PART_OF_A_WORD if term.endswith("*") else 1 for term in terms]
     gains, whole = worth[found.term], worth.sum() or 1
-    score = np.bincount(found.document, gains * index.strength(found), len(table))
-    cover = np.bincount(found.document, gains, len(table)) / whole
+    score = np.bincount(found.document, gains * index.strength(found), len(earlier))
+    cover = np.bincount(found.document, gains, len(earlier)) / whole
     known = worth[holding > 0].sum() / whole
     return Match(found, worth, score.astype(np.float64, copy=False), cover, known, headed)
 

@@ -82,7 +82,7 @@ def _is_routine(history: History, query: Query) -> bool:
 def _echoes(history: History, question: Question, matched: Match) -> int:
     """How often the user has asked it before, in nearly the same words."""
     table = history.table()
-    shared = np.bincount(matched.found.document, minlength=len(table))
+    shared = np.bincount(matched.found.document, minlength=len(history.pieces))
     alike = shared >= _ECHO * np.maximum(table["terms"], len(question.terms))
     alike &= matched.cover >= 0.9 * matched.known  # not if it now names something else
     return int((alike & table["user"] & table["asks"]).sum())

@@ -20,7 +20,7 @@ from staffdesk.persistence.archive import Archived, lately_active, messages_afte
 from staffdesk.persistence.database import Database
 
 _ON_THE_LOOP_TOKENS = 4000  # more than this is indexed in a thread
-_EMPTY_BYTES = 4000
+_EMPTY_BYTES = 9000
 
 
 @dataclass
