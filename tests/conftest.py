@@ -1,9 +1,12 @@
 import os
+from contextlib import closing
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from tests.databases import fresh_database, migrated
+from staffdesk.persistence.database import Database
+from staffdesk.settings import Settings
+from tests.databases import SERVER, empty, fresh_database, migrated
 from tests.standin import stand_in
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -31,10 +34,25 @@ def no_real_provider(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session")
+def reused(tmp_path_factory):
+    """On a server, emptying one database is much quicker than making and migrating another."""
+    with (
+        fresh_database(tmp_path_factory.mktemp("reused")) as settings,
+        closing(Database.open(settings)) as database,
+    ):
+        yield database, settings.database_url
+
+
 @pytest.fixture
-def settings(tmp_path):
-    with fresh_database(tmp_path / "home") as settings:
-        yield settings
+def settings(tmp_path, request):
+    if SERVER and "database" in request.fixturenames:
+        database, url = request.getfixturevalue("reused")
+        empty(database)
+        yield Settings(home=tmp_path / "home", database_url=url)
+    else:
+        with fresh_database(tmp_path / "home") as settings:
+            yield settings
 
 
 @pytest.fixture

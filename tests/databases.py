@@ -9,6 +9,7 @@ from sqlalchemy import make_url
 
 from staffdesk.persistence.database import Database
 from staffdesk.persistence.engines import engine_for
+from staffdesk.persistence.tables import every_table
 from staffdesk.settings import Settings
 
 SERVER = os.environ.get("TEST_DATABASE_URL")
@@ -34,6 +35,12 @@ def fresh_database(home, server=SERVER):
         yield Settings(home=home, database_url=url)
     finally:
         run(f"DROP DATABASE {name} {force}")
+
+
+def empty(database):
+    with database.writing() as connection:
+        for table in reversed(every_table().sorted_tables):
+            connection.execute(table.delete())
 
 
 def migrated(settings, template):

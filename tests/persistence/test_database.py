@@ -40,6 +40,7 @@ def test_values_come_back_exact_and_keys_are_compared_exactly(database):
         connection.execute(table.insert(), [{"key": each, **row} for each in keys])
         assert connection.scalars(select(key).order_by(key)).all() == sorted(keys)
         assert connection.execute(select(table).where(key == "a")).one() == ("a", *row.values())
+        table.drop(connection)
 
 
 @pytest.mark.parametrize(

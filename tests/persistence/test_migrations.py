@@ -96,8 +96,8 @@ def test_an_up_to_date_database_is_opened_without_alembic(settings, database):
     )
 
 
-def test_a_database_from_a_later_version_is_refused(settings, database):
-    with database.writing() as connection:
+def test_a_database_from_a_later_version_is_refused(settings):
+    with closing(Database.open(settings)) as database, database.writing() as connection:
         connection.execute(text(f"UPDATE {VERSION_TABLE} SET version_num = '9999'"))
     with pytest.raises(Misconfigured, match=r"format 9999.*Upgrade staffdesk"):
         Database.open(settings)
