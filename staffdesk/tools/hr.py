@@ -63,7 +63,8 @@ def hr_tools(desk: Desk) -> list[BaseTool]:
         else:
             wish = Wish(leave_type, start, end, start_half, end_half, hours, reason)
             draft = desk.leave.draft(who, wish, now, language)
-        return {"note": say(language, "leave.not_filed"), "action": draft}
+        # Last, where a small model heeds it: it has called a draft "approved".
+        return {"action": draft, "note": say(language, "leave.not_filed")}
 
     def get_overtime(caller: SignedIn, month: Month = None, employee: Words = None) -> Report:
         """Get overtime hours and overtime pay. 查加班时长、加班费"""
