@@ -15,7 +15,7 @@ from staffdesk.llm.backends import Backend
 from staffdesk.llm.calls import PromptMessage, Request
 from staffdesk.llm.incoming import Incoming
 from staffdesk.llm.tokens import clip
-from staffdesk.texts import catalogue
+from staffdesk.texts import catalogue, language_of, say
 
 NO_TOOL = "reply"
 _CHOICE_TOKENS = 300
@@ -36,7 +36,7 @@ class ChoosingBackend:
             await self._backend.stream(request, incoming)
             return
         answering = replace(
-            request, messages=_without_old_calls(request.messages), tools=(), must_answer=True
+            request, messages=_for_the_answer(request.messages), tools=(), must_answer=True
         )
         if request.must_answer or request.messages[-1]["role"] != "user":
             await self._backend.stream(answering, incoming)
@@ -98,8 +98,7 @@ def _choices_so_far(messages: Sequence[PromptMessage]) -> list[tuple[str, str]]:
     answer = ""
     for message in messages:
         if message["role"] == "user":
-            said = clip(_MEMORY.sub("", message["content"]), _QUESTION_TOKENS)
-            rounds.append((said, json.dumps({NO_TOOL: {}})))
+            rounds.append((_said(message), json.dumps({NO_TOOL: {}})))
         elif rounds and (calls := message.get("tool_calls")):
             function = calls[0]["function"]
             call = {function["name"]: json.loads(function["arguments"])}
@@ -120,8 +119,18 @@ def _chosen(text: str) -> tuple[str, Any]:
     return name, arguments
 
 
-def _without_old_calls(messages: Sequence[PromptMessage]) -> list[PromptMessage]:
-    """A small model would imitate them, or answer from an earlier result."""
+def _for_the_answer(messages: Sequence[PromptMessage]) -> list[PromptMessage]:
+    """Without earlier calls, which a small model would imitate. After a result it is asked again,
+    or it would recite all of it, in the language of the last answer."""
     asked = max(i for i, message in enumerate(messages) if message["role"] == "user")
     spoken = (m for m in messages[:asked] if m["role"] != "tool" and "tool_calls" not in m)
-    return [*spoken, *messages[asked:]]
+    prompt = [*spoken, *messages[asked:]]
+    if prompt[-1]["role"] == "tool":
+        language = language_of(messages[0]["content"].partition("\n")[0])  # of the instructions
+        again = say(language, "prompt.ask_again", question=_said(messages[asked]))
+        prompt.append({"role": "user", "content": again})
+    return prompt
+
+
+def _said(question: PromptMessage) -> str:
+    return clip(_MEMORY.sub("", question["content"]), _QUESTION_TOKENS)

@@ -9,6 +9,7 @@ from staffdesk.evaluation.running import examinee
 from staffdesk.hr.demo import fill
 from staffdesk.llm.choosing import worked_examples
 from staffdesk.settings import Settings
+from staffdesk.texts import say
 from tests.standin import says
 
 
@@ -41,7 +42,7 @@ async def test_a_small_models_choice_runs_as_a_tool_call_and_is_never_shown(prov
     choosing, answering = provider.memory_calls
     assert texts(choosing)[-1] == "What was I paid last month?"
     assert "response_format" not in answering
-    assert "net_pay" in texts(answering)[-1]
+    assert "net_pay" in texts(answering)[-2]
     assert not any(said in texts(answering) for said, _ in worked_examples())
     for _, call in worked_examples():  # llama.cpp allows arguments in the schema's order only
         [(name, arguments)] = json.loads(call).items()
@@ -77,7 +78,8 @@ async def test_a_follow_up_is_chosen_from_the_earlier_call_and_answered_from_its
         "[这是八月的工资。] 七月呢",
     ]
     roles = [message["role"] for message in answering["messages"]]
-    assert roles == ["system", "user", "assistant", "user", "assistant", "tool"]
+    assert roles == ["system", "user", "assistant", "user", "assistant", "tool", "user"]
+    assert texts(answering)[-1] == say("zh", "prompt.ask_again", question="七月呢")
 
 
 async def test_the_choice_starts_alike_for_everyone_and_only_the_answer_sees_memory(
