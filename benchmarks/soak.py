@@ -34,6 +34,8 @@ from typing import Any
 import httpx
 import uvicorn
 from sqlalchemy import Connection, select
+from starlette.responses import JSONResponse
+from starlette.routing import Route
 
 from staffdesk import Assistant
 from staffdesk.cli.serving import server_options
@@ -51,7 +53,7 @@ PATIENCE_SECONDS = 600  # with one message, after which its conversation counts 
 # `verify` would load the system's certificates for each client.
 PLAIN_HTTP = {"timeout": PATIENCE_SECONDS, "trust_env": False, "verify": False}
 AT_ONCE = 32  # turns; with more, a slow machine finishes none between two kills
-FLAT = 1.1  # memory at the end, over memory a quarter of the way through
+FLAT = 1.1  # memory outside recall's index: at the end, over a quarter of the way through
 FAILURES = (
     Refusal(500),
     Refusal(429, headers={"Retry-After": "1"}),
@@ -105,9 +107,11 @@ class Server:
         self._supervisor.join()
         os.kill(self._pid, signal.SIGKILL)
 
-    def megabytes(self) -> float:
+    def megabytes(self) -> tuple[int, int]:
+        """In all; and in recall's index, which is meant to grow with the messages, to its cap."""
         pages = Path(f"/proc/{self._pid}/statm").read_text().split()[1]
-        return int(pages) * os.sysconf("SC_PAGE_SIZE") / 1e6
+        index = httpx.get(f"{self.url}/recall", **PLAIN_HTTP).json()
+        return round(int(pages) * os.sysconf("SC_PAGE_SIZE") / 1e6), round(index / 1e6)
 
     def _await_the_next(self) -> None:
         self._pid = self._births.get(timeout=PATIENCE_SECONDS)
@@ -122,7 +126,10 @@ def _supervise(environment: dict[str, str], listening: socket.socket, births: Qu
             await assistant.ask("E001", "What is my balance?")
 
     os.environ.update(environment, STAFFDESK_LOG_LEVEL="error")
-    config = uvicorn.Config(create_app(), **server_options(Settings.load()))
+    app = create_app()
+    recall = Route("/recall", lambda _: JSONResponse(app.state.assistant.services.recall.nbytes))
+    app.router.routes.insert(0, recall)
+    config = uvicorn.Config(app, **server_options(Settings.load()))
     asyncio.run(rehearse())
     gc.freeze()
     while True:
@@ -243,8 +250,9 @@ def soak(site: Deployment, conversations: int, turns: int) -> bool:
         while wait(talks, random.uniform(2, 5)).not_done:
             doomed.kill()
             kills, done = kills + 1, sum(len(each.accepted) for each in staff)
-            memory.setdefault(4 * done // turns, spared.megabytes())
-            print(f"{done} turns, {kills} kills, {spared.megabytes():.0f} MB", file=sys.stderr)
+            if (quarter := 4 * done // turns) and quarter not in memory:
+                memory[quarter] = spared.megabytes()
+            print(f"{done} turns, {kills} kills", file=sys.stderr)
         for talk in talks:
             talk.result()
         list(threads.map(lambda each: each.say("last: And now?", insist=True), staff))
@@ -257,7 +265,7 @@ def soak(site: Deployment, conversations: int, turns: int) -> bool:
         for each in staff:
             faults.update(each.faults(connection))
         summaries = connection.scalars(select(chat.summaries.c.text)).all()
-    by_quarter = [round(size) for quarter, size in memory.items() if quarter]
+    first, last = (whole - index for whole, index in (memory[min(memory)], memory[4]))
     report = {
         "seconds": round(time.monotonic() - began),
         "messages accepted": sum(len(each.accepted) for each in staff),
@@ -267,11 +275,12 @@ def soak(site: Deployment, conversations: int, turns: int) -> bool:
         "leave requests filed": sum(len(each.filed) for each in staff),
         "summaries": sum(map(bool, summaries)),
         "clients saw": dict(seen.most_common()),
-        "MB of the spared process, after each quarter": by_quarter,
+        "MB of the spared process, after each quarter": [whole for whole, _ in memory.values()],
+        "MB of that in recall's index": [index for _, index in memory.values()],
         "audit": faults,
     }
     print(json.dumps(report, indent=2))
-    return not faults.total() and by_quarter[-1] <= FLAT * by_quarter[0]
+    return not faults.total() and last <= FLAT * first
 
 
 if __name__ == "__main__":
