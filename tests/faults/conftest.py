@@ -18,6 +18,7 @@ from tests.faults.outages import Relay, disk_full
 from tests.running import eventually, serving
 
 _NUMBERS = count(1)
+_PATIENT = {"STAFFDESK_MODEL_TIMEOUT": "600"}  # tests hold replies back, however slow the machine
 
 
 @pytest.fixture(scope="session")
@@ -36,13 +37,13 @@ def relay(site):
 @pytest.fixture(scope="session")
 def first(site, relay):
     through = {"STAFFDESK_DATABASE_URL": relay.url} if relay else {}
-    with serving(site.environment | through, module="tests.faults.rigged") as server:
+    with serving(site.environment | _PATIENT | through, module="tests.faults.rigged") as server:
         yield server
 
 
 @pytest.fixture(scope="session")
 def second(site):
-    return site.serve()
+    return site.serve(**_PATIENT)
 
 
 @pytest.fixture
