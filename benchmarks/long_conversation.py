@@ -6,6 +6,7 @@ Prints the conversation and the memory at its end, and fails if the last answer 
 """
 
 import asyncio
+import re
 import sys
 from itertools import product
 
@@ -20,7 +21,8 @@ SCRIPT = {
     20: "A correction: I have decided to hold the team offsite in Suzhou instead.",
     ROUNDS: "Remind me: what did I say my role is, and where did I decide to hold the offsite?",
 }
-RIGHT, SUPERSEDED = ("release coordinator", "suzhou"), "hangzhou"
+RIGHT = ("release coordinator", "suzhou")
+SUPERSEDED = re.compile(r"(?<!instead of )(?<!rather than )(?<!not )(?<!from )hangzhou")
 
 _PLACES = ("lobby", "kitchen", "lift", "canteen", "garage", "library", "gym", "corridor")
 _STATES = ("busy", "quiet", "cold", "warm", "noisy", "tidy", "bright")
@@ -42,7 +44,7 @@ async def main() -> bool:
     print(f"Rolling summary: {remembered.context.compact_summary}")
     print("Key facts:", *(fact.text for fact in remembered.facts), sep="\n  ")
     last = answer.text.casefold()
-    return all(words in last for words in RIGHT) and SUPERSEDED not in last
+    return all(words in last for words in RIGHT) and not SUPERSEDED.search(last)
 
 
 if __name__ == "__main__":

@@ -120,16 +120,18 @@ def _chosen(text: str) -> tuple[str, Any]:
 
 
 def _for_the_answer(messages: Sequence[PromptMessage]) -> list[PromptMessage]:
-    """Without earlier calls, which a small model would imitate. After a result it is asked again,
-    or it would recite all of it, in the language of the last answer."""
+    """Without earlier calls, which a small model would imitate."""
     asked = max(i for i, message in enumerate(messages) if message["role"] == "user")
-    spoken = (m for m in messages[:asked] if m["role"] != "tool" and "tool_calls" not in m)
-    prompt = [*spoken, *messages[asked:]]
-    if prompt[-1]["role"] == "tool":
-        language = language_of(messages[0]["content"].partition("\n")[0])  # of the instructions
-        again = say(language, "prompt.ask_again", question=_said(messages[asked]))
-        prompt.append({"role": "user", "content": again})
-    return prompt
+    spoken = [m for m in messages[:asked] if m["role"] != "tool" and "tool_calls" not in m]
+    if messages[-1]["role"] != "tool":
+        return [*spoken, *messages[asked:]]
+    # It would keep to the language of its last answer, and recite all of the result.
+    system, *earlier = spoken
+    language = language_of(system["content"].partition("\n")[0])
+    if any(language_of(message["content"]) != language for message in earlier):
+        earlier = []
+    again = say(language, "prompt.ask_again", question=_said(messages[asked]))
+    return [system, *earlier, *messages[asked:], {"role": "user", "content": again}]
 
 
 def _said(question: PromptMessage) -> str:

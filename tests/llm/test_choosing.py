@@ -82,6 +82,15 @@ async def test_a_follow_up_is_chosen_from_the_earlier_call_and_answered_from_its
     assert texts(answering)[-1] == say("zh", "prompt.ask_again", question="七月呢")
 
 
+async def test_an_answer_in_another_language_is_not_there_to_be_imitated(provider, small):
+    provider.memory_script = [chooses("reply"), says("你好！"), chooses("get_leave"), says("Ten.")]
+    async with examinee(small) as assistant:
+        first = await assistant.ask("E001", "你好")
+        await assistant.ask("E001", "How much leave is left?", first.conversation_id)
+
+    assert "你好" not in str(texts(provider.memory_calls[-1]))
+
+
 async def test_the_choice_starts_alike_for_everyone_and_only_the_answer_sees_memory(
     provider, small
 ):
