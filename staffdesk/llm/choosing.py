@@ -8,6 +8,7 @@ where they would set the answer's language.
 import json
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +16,7 @@ from staffdesk.llm.backends import Backend
 from staffdesk.llm.calls import PromptMessage, Request
 from staffdesk.llm.incoming import Incoming
 from staffdesk.llm.tokens import clip
-from staffdesk.texts import catalogue, language_of, say
+from staffdesk.texts import Language, catalogue, language_of, say
 
 NO_TOOL = "reply"
 _CHOICE_TOKENS = 300
@@ -131,7 +132,29 @@ def _for_the_answer(messages: Sequence[PromptMessage]) -> list[PromptMessage]:
     if any(language_of(message["content"]) != language for message in earlier):
         earlier = []
     again = say(language, "prompt.ask_again", question=_said(messages[asked]))
-    return [system, *earlier, *messages[asked:], {"role": "user", "content": again}]
+    turn = [_relabelled(m, language) if m["role"] == "tool" else m for m in messages[asked:]]
+    return [system, *earlier, *turn, {"role": "user", "content": again}]
+
+
+def _relabelled(result: PromptMessage, language: Language) -> PromptMessage:
+    """Left to translate a field's name, it has reported days present as days absent.
+
+    A field with an empty label is for cards, and is left out.
+    """
+    pairs = (pair.partition("=") for pair in catalogue(language)["prompt.labels"].split())
+    labels = {name: label for name, _, label in pairs}
+
+    def renamed(fields: dict[str, Any]) -> dict[str, Any]:
+        return {
+            label: labels.get(str(value)) or value if name in ("kind", "unit") else value
+            for name, value in fields.items()
+            if (label := labels.get(name, name))
+        }
+
+    with suppress(ValueError):  # a result that was cut short stays as it is
+        content = json.loads(result["content"], object_hook=renamed)
+        return {**result, "content": json.dumps(content, ensure_ascii=False)}
+    return result
 
 
 def _said(question: PromptMessage) -> str:

@@ -82,6 +82,16 @@ async def test_a_follow_up_is_chosen_from_the_earlier_call_and_answered_from_its
     assert texts(answering)[-1] == say("zh", "prompt.ask_again", question="七月呢")
 
 
+async def test_a_result_is_shown_under_labels_in_the_askers_language(provider, small):
+    provider.memory_script = [chooses("get_attendance", month="2026-08"), says("好的。")]
+    async with examinee(small) as assistant:
+        (used,) = (await assistant.ask("E001", "八月考勤")).tools
+
+    shown = json.loads(texts(provider.memory_calls[-1])[-2])
+    assert shown["实际出勤天数"] == used.result["days_present"]
+    assert "calendar" in used.result.keys() - shown.keys()
+
+
 async def test_an_answer_in_another_language_is_not_there_to_be_imitated(provider, small):
     provider.memory_script = [chooses("reply"), says("你好！"), chooses("get_leave"), says("Ten.")]
     async with examinee(small) as assistant:
