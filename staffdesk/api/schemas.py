@@ -1,14 +1,12 @@
 """JSON at the edge is camelCase. A tool's result is passed on as the tool gave it."""
 
 from functools import lru_cache
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 from pydantic.alias_generators import to_camel
 
 from staffdesk.texts.cleaning import clean
-
-T = TypeVar("T")
 
 LARGEST_ID = 2**63 - 1
 Text = Annotated[
@@ -21,11 +19,11 @@ class Schema(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, populate_by_name=True, from_attributes=True)
 
 
-class Records(Schema, Generic[T]):
+class Records[T](Schema):
     records: list[T]
 
 
-class Page(Records[T], Generic[T]):
+class Page[T](Records[T]):
     has_more: bool
     next_cursor: int | None
 

@@ -23,7 +23,7 @@ def chat(
 
 
 def run_chat(
-    settings: "Settings",
+    settings: Settings,
     employee: str,
     message: str | None,
     conversation: str | None,

@@ -78,7 +78,7 @@ def erase_employee(
     typer.echo(f"Erased {theirs}. Earlier backups still hold them.")
 
 
-def on_record(desk: "Desk", employee: str) -> "Person":
+def on_record(desk: Desk, employee: str) -> Person:
     """Also by id alone, since the roster may be in a company's own HR source."""
     from staffdesk.hr.records import Person
     from staffdesk.persistence import references

@@ -51,7 +51,7 @@ def demo(
             uvicorn.Server(uvicorn.Config(app, **server_options(settings))).run([listener])
 
 
-def _listening(port: int | None) -> "socket":
+def _listening(port: int | None) -> socket:
     """From here on a browser waits for the server, and is never refused."""
     from socket import create_server
 
@@ -63,7 +63,7 @@ def _listening(port: int | None) -> "socket":
         raise Misconfigured("port_taken", f"Port {port} is not free. Leave --port out.") from None
 
 
-def _demo_app(settings: "Settings") -> tuple["FastAPI", str]:
+def _demo_app(settings: Settings) -> tuple[FastAPI, str]:
     from contextlib import closing
     from datetime import timedelta
     from functools import partial

@@ -32,14 +32,14 @@ def doctor() -> None:
     raise typer.Exit(0 if healthy else 1)
 
 
-def _settings(settings: "Settings") -> str:
+def _settings(settings: Settings) -> str:
     from staffdesk.hr.company import Company
 
     company = Company.load(settings)
     return f"home {settings.home}, country {company.country}, time zone {company.zone}"
 
 
-def _database(settings: "Settings") -> str:
+def _database(settings: Settings) -> str:
     from contextlib import closing
 
     from sqlalchemy import func, select
@@ -53,7 +53,7 @@ def _database(settings: "Settings") -> str:
     return f"{database.engine.dialect.name}, writable, {count} people{advice}"
 
 
-def _model(settings: "Settings") -> str:
+def _model(settings: Settings) -> str:
     import asyncio
 
     from staffdesk.cli.setup import note
@@ -63,7 +63,7 @@ def _model(settings: "Settings") -> str:
         return asyncio.run(_try_the_models(settings))
 
 
-async def _try_the_models(settings: "Settings") -> str:
+async def _try_the_models(settings: Settings) -> str:
     """Each one alone, so that a second model cannot hide that the first is down."""
     from contextlib import aclosing
     from dataclasses import replace

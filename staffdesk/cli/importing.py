@@ -113,7 +113,7 @@ def policies(
 
 
 @contextmanager
-def _importer() -> Iterator["Importer"]:
+def _importer() -> Iterator[Importer]:
     from staffdesk.hr.company import Company
     from staffdesk.hr.importing import Importer
     from staffdesk.persistence.database import Database
@@ -125,7 +125,7 @@ def _importer() -> Iterator["Importer"]:
         yield Importer(database, company, settings.secret())
 
 
-def _run(importer: "Importer", file: Path, dry_run: bool, replace_demo: bool) -> "Report":
+def _run(importer: Importer, file: Path, dry_run: bool, replace_demo: bool) -> Report:
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress
@@ -150,7 +150,7 @@ def _run(importer: "Importer", file: Path, dry_run: bool, replace_demo: bool) ->
         )
 
 
-def _list(waiting: Sequence["Unlinked"], total: int, *, err: bool = False) -> None:
+def _list(waiting: Sequence[Unlinked], total: int, *, err: bool = False) -> None:
     lines = [f"Not linked, for want of a shared number or a unique name: {total}"]
     for each in waiting:
         lines.append(f"  {each.person}, from {', '.join(each.person.sources)}")
@@ -164,7 +164,7 @@ def _shown(file: Path) -> str:
     return str(file).encode(errors="surrogateescape").decode(errors="replace")
 
 
-def _print(report: "Report", dry_run: bool) -> None:
+def _print(report: Report, dry_run: bool) -> None:
     summary = report.as_json()
     figures = {name: summary[name] for name in ("people", "records", "added", "updated")}
     typer.echo(f"{report.file}: {report.layout}" + " (dry run: nothing was changed)" * dry_run)

@@ -129,7 +129,7 @@ def export_leave(
 
 
 @contextmanager
-def opened_desk() -> Iterator["Desk"]:
+def opened_desk() -> Iterator[Desk]:
     from staffdesk.hr.company import Company
     from staffdesk.hr.desk import Desk
     from staffdesk.persistence.database import Database

@@ -25,7 +25,7 @@ def serve(
     run_server(Settings.load(), host, port, workers)
 
 
-def run_server(settings: "Settings", host: str, port: int, workers: int) -> None:
+def run_server(settings: Settings, host: str, port: int, workers: int) -> None:
     import os
     from contextlib import ExitStack
     from tempfile import TemporaryDirectory
@@ -62,7 +62,7 @@ def _allow_many_sockets() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 65_536)), hard))
 
 
-def server_options(settings: "Settings") -> dict[str, Any]:
+def server_options(settings: Settings) -> dict[str, Any]:
     from staffdesk.operations import logs
 
     return {

@@ -27,7 +27,7 @@ def init(
     note(f"The database {where} is ready{', with the demo company' * demo}.")
 
 
-def prepare(settings: "Settings", *, demo: bool) -> None:
+def prepare(settings: Settings, *, demo: bool) -> None:
     from staffdesk.clock import system_clock
     from staffdesk.hr.company import Company
     from staffdesk.hr.demo import fill
@@ -57,7 +57,7 @@ def token(
     typer.echo(issued)
 
 
-def find_employee(settings: "Settings", key: str) -> "Person":
+def find_employee(settings: Settings, key: str) -> Person:
     from staffdesk.clock import system_clock
     from staffdesk.errors import NotFound
     from staffdesk.hr import staff

@@ -68,7 +68,7 @@ def revoke(
 
 
 @contextmanager
-def _opened() -> Iterator[tuple["Desk", "Gate"]]:
+def _opened() -> Iterator[tuple[Desk, Gate]]:
     from staffdesk.hr.company import Company
     from staffdesk.hr.desk import Desk
     from staffdesk.persistence.database import Database

@@ -5,11 +5,10 @@ plan → summarise → check_retention → save → plan …
 
 import logging
 from dataclasses import dataclass, replace
-from typing import Literal, NotRequired
+from typing import Literal, NotRequired, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
-from typing_extensions import TypedDict
 
 from staffdesk.clock import Clock
 from staffdesk.llm.calls import Request

@@ -1,12 +1,11 @@
 """What goes into the graph, what flows through it, and who it runs for."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from langchain_core.messages import AnyMessage
 from langgraph.graph import add_messages
 from pydantic.json_schema import SkipJsonSchema
-from typing_extensions import TypedDict  # pydantic draws Studio's forms only from this one
 
 from staffdesk.llm.calls import PromptMessage
 from staffdesk.memory.notes import Notes

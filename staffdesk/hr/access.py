@@ -80,7 +80,7 @@ class Access:
     me: Person
 
     @classmethod
-    def of(cls, source: HRSource, employee_id: str) -> "Access":
+    def of(cls, source: HRSource, employee_id: str) -> Access:
         me = source.person(employee_id)
         if me is None or not me.active:
             raise Forbidden("not_on_staff")

@@ -11,7 +11,6 @@ class TestOurSource(SourceContract):
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
-from typing import TypeVar
 
 from pydantic import TypeAdapter
 
@@ -27,7 +26,6 @@ from staffdesk.hr.records import (
 )
 from staffdesk.hr.source import HRSource
 
-Record = TypeVar("Record")
 _NOBODY = "no such person/?%_'"
 
 
@@ -123,7 +121,7 @@ class SourceContract:
         return _typed([person], Person)[0]
 
 
-def _typed(records: Sequence[Record], kind: type[Record]) -> Sequence[Record]:
+def _typed[Record](records: Sequence[Record], kind: type[Record]) -> Sequence[Record]:
     """Dataclasses check nothing themselves: a float for money, or text for a date, gets through."""
     adapter = TypeAdapter(kind)
     for record in records:

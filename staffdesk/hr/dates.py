@@ -59,7 +59,7 @@ class Reading:
                 return span.start.year
         raise Invalid("bad_year", words=words[:_LONGEST_TEXT], year=self.today.year)
 
-    def after(self, day: date) -> "Reading":
+    def after(self, day: date) -> Reading:
         return Reading(self.calendar, self.today, day)
 
     def _one(self, words: str) -> Span:

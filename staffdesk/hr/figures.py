@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
-from typing import Any, TypeVar
+from typing import Any
 
 from staffdesk.hr.records import Person
 from staffdesk.texts import Language, say
@@ -12,7 +12,6 @@ Report = dict[str, Any]
 """A JSON object, but for the decimals and dates in it."""
 
 ZERO = Decimal(0)
-Number = TypeVar("Number", int, Decimal)
 
 
 def report(**fields: object) -> Report:
@@ -20,7 +19,7 @@ def report(**fields: object) -> Report:
     return {key: value for key, value in fields.items() if value not in (None, "", [], {})}
 
 
-def total(values: Iterable[Number | None]) -> Number | None:
+def total[Number: (int, Decimal)](values: Iterable[Number | None]) -> Number | None:
     """None where no value is known: a source that does not say has not said zero."""
     known = [value for value in values if value is not None]
     return sum(known[1:], known[0]) if known else None

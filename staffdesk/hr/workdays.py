@@ -45,7 +45,7 @@ class Span(NamedTuple):
     def holds(self, day: date) -> bool:
         return self.start <= day <= self.end
 
-    def touches(self, other: "Span") -> bool:
+    def touches(self, other: Span) -> bool:
         return self.start <= other.end and other.start <= self.end
 
 

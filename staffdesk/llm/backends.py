@@ -144,7 +144,7 @@ class LangChainBackend:
     async def stream(self, request: Request, incoming: Incoming) -> None:
         # The graph streams the cleaned text itself; the tag keeps it from being sent twice.
         stream = self._bound(request).astream(request.messages, {"tags": [TAG_NOSTREAM]})
-        async with aclosing(cast(AsyncGenerator[AIMessage, None], stream)) as chunks:
+        async with aclosing(cast(AsyncGenerator[AIMessage], stream)) as chunks:
             async for chunk in chunks:
                 _take(chunk, incoming)
         if not isinstance(self._model, BaseChatOpenAI):  # others need not give a reason

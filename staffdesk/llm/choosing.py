@@ -115,7 +115,7 @@ def _chosen(text: str) -> tuple[str, Any]:
     """A choice that broke off is no choice."""
     try:
         [(name, arguments)] = json.loads(text).items()
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         return NO_TOOL, {}
     return name, arguments
 

@@ -105,7 +105,7 @@ class ModelClient:
         backend: Backend,
         request: Request,
         incoming: Incoming,
-        watch: "_Watch",
+        watch: _Watch,
         spent: list[Spend],
     ) -> Reply:
         fault: str | None = "cancelled"

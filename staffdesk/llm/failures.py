@@ -130,5 +130,5 @@ def _seconds(retry_after: str | None) -> float | None:
         return float(retry_after)
     try:
         return (parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds()
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None

@@ -142,7 +142,7 @@ def _parse(call_id: str, call: _PartialCall, cut_off: bool) -> ToolCall:
     try:
         arguments = _cleaned(json.loads(_rejoined("".join(call.arguments)).strip() or "{}"))
         orjson.dumps(arguments)  # a number too large to be stored fails here
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         arguments = None
     if not isinstance(arguments, dict):
         return ToolCall(call_id, name, {}, "arguments_not_json")

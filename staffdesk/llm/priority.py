@@ -3,9 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _PAUSE_SECONDS = 0.5  # between the model calls of one turn, its tools run
 
@@ -31,7 +28,7 @@ class RightOfWay:
             if not self._turns:
                 self._clear.set()
 
-    async def behind(self, call: Callable[[], Awaitable[T]]) -> T:
+    async def behind[T](self, call: Callable[[], Awaitable[T]]) -> T:
         """Run `call` when no turn needs the model, and start it over if one comes."""
         async with self._one:
             while True:

@@ -34,7 +34,7 @@ class Round:
     def is_filler(self) -> bool:
         return len(self.question) <= 24 and bool(_FILLER.fullmatch(self.question))
 
-    def shortened(self, tokens: int) -> "Round":
+    def shortened(self, tokens: int) -> Round:
         """Its opening words, in at most that many tokens."""
         room = tokens - 2 * MESSAGE_OVERHEAD
         answer = self.answer and clip(self.answer, room // 2)

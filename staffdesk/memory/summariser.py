@@ -72,7 +72,7 @@ def read(reply: Reply, work: Fold | Merge, rules: Rules) -> Written:
     """Raises `ModelFailure` unless every summary that was asked for is there."""
     try:  # a code fence, or a sentence, around the object does no harm
         found, _ = json.JSONDecoder(strict=False).raw_decode(reply.text, reply.text.index("{"))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         found = {}
     wanted = _lengths(work, rules)
     texts = {key: _text(found.get(key)) for key in wanted if key not in _SHAPES}

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from contextvars import copy_context
 from threading import Lock, Semaphore
 from time import monotonic
-from typing import Concatenate, ParamSpec, Self, TypeVar
+from typing import Concatenate, Self
 
 from sqlalchemy import URL, Connection, exc
 
@@ -19,8 +19,6 @@ from staffdesk.settings import Settings
 
 logger = logging.getLogger(__name__)
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
 _THREADS = POOL_SIZE // 2
 _PATIENCE_SECONDS = 15  # longer than a restart of the database
@@ -90,18 +88,18 @@ class Database:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
-    async def read(
+    async def read[**P, T](
         self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         return await _in_thread(self._readers, self.reading, lambda c: query(c, *args, **kwargs))
 
-    async def write(
+    async def write[**P, T](
         self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Run `change` as one transaction, and again if it was rolled back to end a deadlock."""
         return await _in_thread(self._writers, self.writing, lambda c: change(c, *args, **kwargs))
 
-    async def write_patiently(
+    async def write_patiently[**P, T](
         self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Outlasts a short outage. A commit may land unacknowledged, so `change` may run twice."""
@@ -118,7 +116,7 @@ class Database:
         self.engine.dispose()
 
 
-def _in_thread(
+def _in_thread[T](
     threads: ThreadPoolExecutor,
     connect: Callable[[], AbstractContextManager[Connection]],
     work: Callable[[Connection], T],

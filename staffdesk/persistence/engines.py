@@ -57,7 +57,7 @@ def engine_for(plain_url: str | URL) -> Engine:
     """Whatever driver the URL names, the product's own is used."""
     try:
         url = make_url(plain_url)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         raise _not_a_database() from None
     if url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:"):
         waiting = {"timeout": LOCK_WAIT_SECONDS, "isolation_level": None}

@@ -3,10 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
-from typing_extensions import TypedDict
 
 from staffdesk.persistence import owners
 from staffdesk.persistence.tables.chat import messages

@@ -1,20 +1,17 @@
 """Everything that is stored under a person's id, in whichever table."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import TypeVar
 
 from sqlalchemy import Column, Connection, case, delete, select, union, update
 
 from staffdesk.persistence.tables import chat, every_table, signin
-
-T = TypeVar("T")
 
 OWNS = ("person_id", "employee_id")
 _MENTIONS = ("manager_id", "decided_by", "actor_id")
 _PORTION = 250
 
 
-def in_portions(items: Iterable[T]) -> list[list[T]]:
+def in_portions[T](items: Iterable[T]) -> list[list[T]]:
     """Databases limit the parameters of one statement."""
     listed = list(items)
     return [listed[at : at + _PORTION] for at in range(0, len(listed), _PORTION)]

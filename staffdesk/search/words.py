@@ -41,7 +41,7 @@ def terms(text: str, *, characters: bool = False) -> list[str]:
     text = unicodedata.normalize("NFKC", text).casefold()
     found: list[str] = _english.stems([w for w in _WORD.findall(text) if w not in _GRAMMAR])
     for run in _RUN.findall(text):
-        found += map(add, run, run[1:])
+        found += map(add, run, run[1:], strict=False)
         if characters or len(run) == 1:
             found += run
     return found

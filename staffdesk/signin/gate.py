@@ -66,7 +66,7 @@ class Gate:
         return person
 
     @cached_property
-    def _verifier(self) -> "Verifier":
+    def _verifier(self) -> Verifier:
         from staffdesk.signin.hr_jwt import Verifier
 
         return Verifier(self.settings)

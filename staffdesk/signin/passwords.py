@@ -114,7 +114,7 @@ class Passwords:
         return self._gate.open_session(connection, person)
 
     @cached_property
-    def _hasher(self) -> "PasswordHash":
+    def _hasher(self) -> PasswordHash:
         from pwdlib import PasswordHash
 
         return PasswordHash.recommended()

@@ -29,7 +29,7 @@ class ToolResult:
     failed: bool = False
 
     @classmethod
-    def refusal(cls, error: StaffdeskError, caller: Caller) -> "ToolResult":
+    def refusal(cls, error: StaffdeskError, caller: Caller) -> ToolResult:
         return cls(compact_json({"error": error.as_json(caller.language)}), failed=True)
 
 

@@ -47,7 +47,7 @@ async def _crowd(server: Running, here: Site) -> tuple[int, float]:
             await server.ask(chat, message)
 
     server.provider.delays, start = FAST_MEMORY, time.perf_counter()
-    await asyncio.gather(*map(talk, range(_CONVERSATIONS), here.tokens.values()))
+    await asyncio.gather(*map(talk, range(_CONVERSATIONS), here.tokens.values(), strict=False))
     return _CONVERSATIONS * _TURNS, time.perf_counter() - start
 
 

@@ -19,7 +19,7 @@ class Workbook(Response):
     media_type = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
     @classmethod
-    def named(cls, stem: str, content: bytes) -> "Workbook":
+    def named(cls, stem: str, content: bytes) -> Workbook:
         return cls(content, headers={"Content-Disposition": f'attachment; filename="{stem}.xlsx"'})
 
 

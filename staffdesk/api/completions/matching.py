@@ -26,7 +26,7 @@ class Resent:
     question: str = ""
     answer: str = ""
 
-    def agrees_with(self, stored: "Resent") -> bool:
+    def agrees_with(self, stored: Resent) -> bool:
         """A client that was stopped holds only the start of an answer."""
         asked, answered = bare(self.question), bare(self.answer)
         same_answer = not stored.answer or bare(stored.answer).startswith(answered)

@@ -152,5 +152,5 @@ def _readable() -> Iterator[None]:
         yield
     except PasswordError:
         raise Invalid("import_password") from None
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+    except CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError:
         raise Invalid("import_unreadable") from None

@@ -51,14 +51,14 @@ class Group:
         first = min(member.id for member in self.members)
         return listed, "employee_no" in self.keys, bool(self.names), -first
 
-    def clashes(self, other: "Group", kinds: Iterable[str] = KEY_KINDS) -> bool:
+    def clashes(self, other: Group, kinds: Iterable[str] = KEY_KINDS) -> bool:
         return any(
             self.keys[kind].isdisjoint(other.keys[kind])
             for kind in kinds
             if kind in self.keys and kind in other.keys
         )
 
-    def may_be_called(self, other: "Group") -> bool:
+    def may_be_called(self, other: Group) -> bool:
         """A number that is mistyped or given out again must not hand over someone's records."""
         if not self.names or not other.names:
             return True
@@ -70,13 +70,13 @@ class Group:
             for one, another in product(*listed)
         )
 
-    def may_share_a_number(self, other: "Group") -> bool:
+    def may_share_a_number(self, other: Group) -> bool:
         """Under one name and number, a different id card is a slip that was corrected."""
         if self.names & other.names and not _listed_apart(self, other):
             return True
         return self.may_be_called(other) and not self.clashes(other, ["id_card"])
 
-    def absorb(self, other: "Group") -> None:
+    def absorb(self, other: Group) -> None:
         self.members += other.members
         self.names |= other.names
         for kind, values in other.keys.items():

@@ -71,7 +71,7 @@ def _part(data: bytes, name: str) -> bytes:
             return part.read(5 * MAX_TEXT_BYTES + 1)
     except KeyError:
         return b""
-    except (zipfile.BadZipFile, zlib.error):
+    except zipfile.BadZipFile, zlib.error:
         raise Invalid("import_unreadable") from None
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date, time
 from decimal import Decimal
 from functools import cache, cached_property
-from typing import TypeVar
 
 from staffdesk.errors import Invalid
 from staffdesk.hr.importing import cells
@@ -14,7 +13,6 @@ from staffdesk.hr.importing.cells import Cell, DateOrder, Measure
 from staffdesk.hr.importing.files import Sheet
 from staffdesk.hr.importing.headers import Column, Header
 
-T = TypeVar("T")
 Fields = Mapping[str, str]
 """For each field, patterns for its header as `headers.plain` spells it: spaced, the best first."""
 
@@ -68,7 +66,7 @@ class Table:
     def __contains__(self, field: str) -> bool:
         return field in self.columns
 
-    def __iter__(self) -> Iterator["Row"]:
+    def __iter__(self) -> Iterator[Row]:
         width = max((column.index + 1 for column in self.header.columns), default=0)
         for number, line in self.sheet.lines():
             if number > self.header.last_row and any(line):
@@ -126,7 +124,7 @@ class Row:
         found, column = self._first(field, self.table.quantity, "import_not_a_number")
         return (found[0], found[1] or column.unit) if found and column else None
 
-    def _first(
+    def _first[T](
         self, field: str | Column, read: Callable[[Cell], T], fault: str
     ) -> tuple[T | None, Column | None]:
         for column in self.table.columns.get(field, ()) if isinstance(field, str) else (field,):

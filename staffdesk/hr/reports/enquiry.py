@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Self, TypeVar
+from typing import Self
 
 from staffdesk.hr.access import Access
 from staffdesk.hr.dates import Reading
@@ -14,7 +14,6 @@ from staffdesk.hr.records import AttendanceDay, LeaveRequest, OvertimeApproval, 
 from staffdesk.hr.workdays import Span
 from staffdesk.texts import Language, say
 
-Record = TypeVar("Record", AttendanceDay, LeaveRequest, OvertimeApproval)
 MEMBERS_SHOWN = 50
 
 
@@ -52,7 +51,9 @@ class Enquiry:
         return report(members=rows[:MEMBERS_SHOWN], members_not_shown=more if more > 0 else None)
 
 
-def by_person(records: Iterable[Record]) -> dict[str, list[Record]]:
+def by_person[Record: (AttendanceDay, LeaveRequest, OvertimeApproval)](
+    records: Iterable[Record],
+) -> dict[str, list[Record]]:
     grouped: dict[str, list[Record]] = defaultdict(list)
     for record in records:
         grouped[record.person_id].append(record)
