@@ -78,7 +78,7 @@ def _staged_beside(target: Path) -> Iterator[Path]:
 
 def _snapshot(source: Path, target: Path) -> None:
     target.touch(0o600)
-    with closing(sqlite3.connect(source, LOCK_WAIT_SECONDS)) as live:
+    with closing(sqlite3.connect(source, timeout=LOCK_WAIT_SECONDS)) as live:
         live.execute("VACUUM INTO ?", [str(target)])  # one read transaction: writers go on
     with closing(sqlite3.connect(target)) as copy:
         tables = copy.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]

@@ -102,7 +102,7 @@ def _searches_the_past(
     table = history.table()
     cover = _best(matched.cover, allowed & (table["told"] | ~table["user"]))
     personal = question.about_self or question.looks_back or bool(matched.headed.any())
-    alike = likeness is not None and likeness.max() >= _ALIKE
+    alike = likeness is not None and float(likeness.max()) >= _ALIKE
     return question.asks and (personal or alike or cover >= _RELATED)
 
 
