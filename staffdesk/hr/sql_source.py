@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import fields, replace
 from datetime import date
 from decimal import Decimal
+from itertools import batched
 from typing import Any
 
 from sqlalchemy import (
@@ -41,10 +42,9 @@ def select_as(record: type, table: Table) -> Select[*tuple[Any, ...]]:
     return select(*(table.c[field.name] for field in fields(record)))
 
 
-def in_batches(person_ids: Collection[str]) -> Iterator[list[str]]:
+def in_batches(person_ids: Collection[str]) -> Iterator[tuple[str, ...]]:
     """Databases limit the parameters of one statement."""
-    ids = list(person_ids)
-    return (ids[at : at + 5000] for at in range(0, len(ids), 5000))
+    return batched(person_ids, 5000, strict=False)
 
 
 _ID = bindparam("id", type_=hr.people.c.id.type)

@@ -1,6 +1,7 @@
 """Everything that is stored under a person's id, in whichever table."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import batched
 
 from sqlalchemy import Column, Connection, case, delete, select, union, update
 
@@ -11,10 +12,9 @@ _MENTIONS = ("manager_id", "decided_by", "actor_id")
 _PORTION = 250
 
 
-def in_portions[T](items: Iterable[T]) -> list[list[T]]:
+def in_portions[T](items: Iterable[T]) -> list[tuple[T, ...]]:
     """Databases limit the parameters of one statement."""
-    listed = list(items)
-    return [listed[at : at + _PORTION] for at in range(0, len(listed), _PORTION)]
+    return list(batched(items, _PORTION, strict=False))
 
 
 def in_use(connection: Connection) -> set[str]:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
-from itertools import groupby, islice
+from itertools import batched, groupby, islice
 from time import monotonic
 
 import numpy as np
@@ -87,10 +87,8 @@ class Embedder:
                 texts = {n: [p.text for p in group] for n, group in islice(by_message, _PAGE)}
                 bodies = await self._database.read(archive.stored_vectors, self._model, list(texts))
                 missing = [n for n in texts if n not in bodies]
-                for start in range(0, len(missing), _BATCH):
-                    bodies |= await self._make(
-                        {n: texts[n] for n in missing[start : start + _BATCH]}
-                    )
+                for batch in batched(missing, _BATCH, strict=False):
+                    bodies |= await self._make({n: texts[n] for n in batch})
                 page = [np.frombuffer(bodies[n], "<f2").reshape(len(texts[n]), -1) for n in texts]
                 vectors.extend(np.concatenate(page, dtype=np.float32))
         except Exception as error:
@@ -98,9 +96,9 @@ class Embedder:
 
     async def _make(self, texts: dict[int, list[str]]) -> dict[int, bytes]:
         flat, made = [text for message in texts.values() for text in message], []
-        for start in range(0, len(flat), _BATCH):
+        for batch in batched(flat, _BATCH, strict=False):
             async with asyncio.timeout(_BATCH_SECONDS):
-                made += await self._embeddings.aembed_documents(flat[start : start + _BATCH])
+                made += await self._embeddings.aembed_documents(list(batch))
         rows = iter(_unit(made).astype("<f2"))
         bodies = {n: b"".join([next(rows).tobytes() for _ in texts[n]]) for n in texts}
         await self._database.write(archive.store_vectors, self._model, bodies)
