@@ -33,7 +33,7 @@ def test_values_come_back_exact_and_keys_are_compared_exactly(database):
     }
     kinds = (columns.LongText, columns.LongBytes, columns.Moment, columns.Exact)
     key = Column("key", columns.Key(2), primary_key=True)
-    table = Table("trial", MetaData(), key, *map(Column, row, kinds, strict=False))
+    table = Table("trial", MetaData(), key, *map(Column, row, kinds, strict=True))
     keys = ["a", "A", "a ", "á", "😀", "😁", "_"]
     with database.writing() as connection:
         table.create(connection)
